@@ -15,7 +15,7 @@ import pymc as pm
 from xlogit import MultinomialLogit
 
 import glancesim as gs
-from glancesim.api_fit import fit_logit
+from glancesim.api.fit import fit_logit
 from glancesim.attention.logit import PAPER_POINTS, Cue, Focal
 from glancesim.engine.batches import all_cores
 from glancesim.inference.choices import POINT_NAMES

@@ -15,7 +15,7 @@ from distributed import Client, LocalCluster
 from numba.core import event
 
 import glancesim as gs
-from glancesim.api_sweep import sweep
+from glancesim.api.sweep import sweep
 from glancesim.engine.batches import all_cores
 
 WARNING = "treatments.fcw.fcw"

@@ -5,12 +5,12 @@ import pytest
 from support import ROOT
 
 PACKAGE = ROOT / "simulator" / "glancesim"
-LAYERS = ["core", "analysis", "attention", "driving", "adas", "engine", "study", "inference"]
-LAYERS += ["agents", "sweeps", "validation", "report", "api", "cli", "__main__", "__init__"]
+LAYERS = ["core", "analysis", "attention", "driving", "adas", "engine", "estimates", "study", "runs", "observed"]
+LAYERS += ["inference", "agents", "sweeps", "validation", "report", "api", "cli", "__main__", "__init__"]
 
 
 def layer_of(name):
-    return LAYERS.index("api" if name.startswith("api") else name.removesuffix(".py"))
+    return LAYERS.index(name.removesuffix(".py"))
 
 
 def imported(path):

@@ -120,4 +120,4 @@ def test_every_bundled_study_runs_and_can_be_replayed(name, overrides):
     assert result.study().question.endswith("?")
     assert len(result.treatments) > 1
     assert result.runs.groupby("treatment").min_ttc_s.median().nunique() > 1 or result.runs.crashed.any()
-    assert gs.plot_run(gs.replay("out", 1, result.treatments[-1])).axes
+    assert len(gs.plot_run(gs.replay("out", 1, result.treatments[-1]))) == 3

@@ -10,10 +10,10 @@ from scipy.special import expit
 from typer.testing import CliRunner
 
 from glancesim import InputError, load_posterior
-from glancesim.api_analyze import analyze
+from glancesim.api.analyze import analyze
 from glancesim.cli import app
 from glancesim.core.folders import seal
-from glancesim.report.analysis_notes import caveats
+from glancesim.report.analysis.wording import caveats
 from support import DATA, within_errors
 
 

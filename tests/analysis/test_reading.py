@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from glancesim import InputError, extract_vts
-from glancesim.analysis.reading import LogFormat, read_log
+from glancesim.analysis.log_format import LogFormat
+from glancesim.analysis.reading import read_log
 
 HEADER = "driver,segment,start_s,duration_s,area\n"
 GOOD = HEADER + "a,1,0,4,forward\na,1,4,0.5,phone\na,1,4.5,1,forward\na,1,5.5,0.7,phone\na,1,6.2,5,forward\n"

@@ -6,12 +6,12 @@ import pytest
 from scipy import stats
 
 import glancesim as gs
-from glancesim.analysis.reading import LogFormat
-from glancesim.api_fit import UnusableFitWarning, fit
+from glancesim.analysis.log_format import LogFormat
+from glancesim.api.fit import UnusableFitWarning, fit
 from glancesim.cli import main
 from glancesim.inference.comparison import compare
 from glancesim.inference.sampler import quietly
-from glancesim.report.fit_figures import plot_differences
+from glancesim.report.fit.figures import plot_differences
 from glancesim.validation.known_answers import check_b_by_draw
 from support import CHECK_B, DATA, share_matches
 
@@ -51,7 +51,7 @@ def test_each_condition_is_recovered(two):
 def test_differences_are_decided(two):
     decision = two.differences.query("reference == 'knobs'").set_index("measure").decision
     assert (decision.off_p50_s, decision.pgd_off_2, decision.on_p50_s) == ("different", "different", "equivalent")
-    assert len(plot_differences(two, measures=["pgd_off_2"]).axes) == 3
+    assert plot_differences(two, measures=["pgd_off_2"]).shape == (1, 3)
 
 
 @pytest.mark.parametrize(("centre", "decision"), [(0.05, "equivalent"), (0.1, "undecided"), (-0.13, "different")])

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from statsmodels.tools.numdiff import approx_fprime
 
 import glancesim as gs
-from glancesim.api_fit import fit_logit
+from glancesim.api.fit import fit_logit
 from glancesim.attention.logit import Focal, Logit
 from glancesim.inference.choices import POINT_NAMES, Situations, choices_from_fixations
 from glancesim.inference.likelihood import ChoiceModel, coefficients_of, design

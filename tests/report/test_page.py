@@ -9,7 +9,12 @@ NAMES = ["<script>alert(1)</script>", "=1+1", "$x^$", "_hidden", "NA", "'quoted"
 
 
 def test_names_stay_text():
-    study = CHECK_A | {"treatments": {name: {} for name in NAMES}, "uneventful": {"hours": 0.1}, "question": "<b>"}
+    study = CHECK_A | {
+        "driver": {},
+        "treatments": {name: {} for name in NAMES},
+        "uneventful": {"hours": 1},
+        "question": "<b>",
+    }
     result = gs.run(study, out="out")
     page = Path("out/report.html").read_text()
     assert "<script>" not in page
@@ -25,6 +30,6 @@ def test_names_stay_text():
 def test_the_report_opens_with_the_answer():
     result = gs.run("rear-end", runs=2000, overrides={"uneventful.hours": 1}, out="out")
     page = Path("out/report.html").read_text()
-    assert f"aeb prevents {100 * result.metric('crash_reduction').estimate.aeb:.0f}%" in page
+    assert f"aeb cuts crashes by {100 * result.metric('crash_reduction').estimate.aeb:.0f}%" in page
     assert "rebuilt from Tables" in page
     assert "extrapolation" in page

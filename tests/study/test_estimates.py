@@ -5,8 +5,8 @@ import pytest
 from scipy import stats
 
 import glancesim as gs
-from glancesim.study.conflict_estimates import ConflictTally
-from glancesim.study.intervals import Sums, paired_shares
+from glancesim.estimates.conflicts import ConflictTally
+from glancesim.estimates.intervals import Sums, paired_shares
 from support import CHECK_A, CHECK_B, NO_DRIVES, changed, check_b_by_draw, share_matches, write_traces
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import glancesim as gs
-from glancesim.api_sweep import SIMULATING, sweep
+from glancesim.api.sweep import SIMULATING, sweep
 from glancesim.study.plugins import load_systems
 from glancesim.sweeps import plan
 from glancesim.sweeps.identity import system_digest
@@ -22,7 +22,7 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX sig
 def _a_short_report():
     """The report is tested elsewhere, and drawing it would take most of these tests' time."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("glancesim.report.sweep_page.data_uri", lambda _: "")
+        patch.setattr("glancesim.report.sweep.page.data_uri", lambda _: "")
         yield
 
 
@@ -57,7 +57,7 @@ def resumed():
 def in_another_process(at_five_cells):
     code = f"""
 import os, resource
-from glancesim.api_sweep import sweep
+from glancesim.api.sweep import sweep
 def progress(stage, done, total):
     if stage == {SIMULATING!r} and done == 5:
         {at_five_cells}

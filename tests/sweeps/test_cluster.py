@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import glancesim as gs
-from glancesim.api_sweep import SIMULATING, sweep
+from glancesim.api.sweep import SIMULATING, sweep
 from glancesim.study.plugins import load_systems
 from glancesim.sweeps import cluster
 from support import NO_DRIVES

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import glancesim as gs
-from glancesim.api_sweep import sweep
+from glancesim.api.sweep import sweep
 from glancesim.study.loading import read_draft
 from glancesim.sweeps.axes import Around, Axis, Between, read_values
 from glancesim.sweeps.designs import lay_out

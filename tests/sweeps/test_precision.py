@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import glancesim as gs
-from glancesim.study.conflict_estimates import METRICS, ConflictTally
+from glancesim.estimates.conflicts import METRICS, ConflictTally
 from glancesim.study.precision import Precision
 from support import CHECK_B, NO_DRIVES, changed, share_matches
 

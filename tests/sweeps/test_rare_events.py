@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 import glancesim as gs
-from glancesim.study.conflict_estimates import METRICS, ConflictTally
+from glancesim.estimates.conflicts import METRICS, ConflictTally
 from support import CHECK_A, CHECK_B, NO_DRIVES, changed, check_b_by_draw, mean_matches, outcomes, share_matches
 
 # Check B with the threat visible at a TTC of 8 s, so that a crash needs the eyes away for 4.7 s more.

@@ -7,8 +7,8 @@ import pytest
 from numba.core import event
 
 import glancesim as gs
-from glancesim.api_sweep import sweep
-from glancesim.report.sweep_figures import plot_front, plot_heat_map, plot_response, plot_sensitivity
+from glancesim.api.sweep import sweep
+from glancesim.report.sweep.figures import plot_front, plot_heat_map, plot_response, plot_sensitivity
 from glancesim.sweeps import reuse
 from glancesim.sweeps.results import load_sweep
 from support import CHECK_A, NO_DRIVES, changed, cli

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import glancesim as gs
-from glancesim.api_validate import validate
+from glancesim.api.validate import validate
 from glancesim.cli import main
 from glancesim.inference import likelihood
 from glancesim.inference.families import LogNormal
@@ -54,7 +54,7 @@ def test_intervals_cover_the_truth():
 
 
 def test_ignoring_the_truncation_fails_the_command(monkeypatch, capsys):
-    monkeypatch.setattr("glancesim.api_validate.Plan", Small)
+    monkeypatch.setattr("glancesim.api.validate.Plan", Small)
     monkeypatch.setattr("signal.signal", lambda *_: None)
     arguments = "glancesim validate --only glmm_recovery --ignore-truncation --out out"
     monkeypatch.setattr(sys, "argv", arguments.split())

@@ -92,8 +92,7 @@ class Freeway(TrafficModel):
     @property
     def simulation(self) -> Simulation:
         if self._built is None:
-            study = self._study({})
-            self._built = Simulation(study.scene(study.treatment(None)), study.seed, *self._options)
+            self._built = Simulation(self._study({}), None, *self._options)
             for name, do, at_s, values in self._traffic_commands:
                 super().command(name, do, at_s, **values)
         return self._built

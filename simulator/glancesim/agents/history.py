@@ -32,9 +32,10 @@ class History:
             off_path=table.focal_point >= FIRST_OFF_PATH,
         )
 
-    def glances(self, happening: Happening, ends_s: Floats) -> pd.DataFrame:
+    def glances(self, happening: Happening, ends_s: Floats, vehicle: int | None) -> pd.DataFrame:
         """`ends_s` is when each vehicle's gaze ended."""
         entries = self._entries(happening)
+        entries = entries if vehicle is None else entries[entries["vehicle"] == vehicle]
         entries = entries[entries["time_s"] < ends_s[entries["vehicle"]]]
         entries = entries[np.argsort(entries["vehicle"], kind="stable")]
         table = glance_table(entries, entries["vehicle"], ends_s[entries["vehicle"]])

@@ -5,14 +5,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import mesa
-import numpy as np
 import pandas as pd
 
 from glancesim.adas.system import System
 from glancesim.agents.simulation import Simulation
 from glancesim.agents.vehicles import DriverAgent, VehicleAgent
 from glancesim.core.distributions import Distribution
-from glancesim.core.errors import InputError, suggestion
+from glancesim.core.errors import InputError, known
 from glancesim.core.parameters import explained
 from glancesim.engine.log import Happening
 from glancesim.engine.state import Control
@@ -30,7 +29,7 @@ class TrafficModel(mesa.Model):  # type: ignore[misc]
         treatment: the study's first by default.
         run: the number of the run.
         agent_classes: subclasses of the agents to use, by vehicle name.
-        record_every_s: the interval of `trajectories`: by default every step, or 1 s beyond 50 vehicles.
+        record_every_s: the interval of `trajectories`: by default every step, or 1 s in a long run of many vehicles.
         log_choices: whether to keep `choices`.
     """
 
@@ -48,9 +47,8 @@ class TrafficModel(mesa.Model):  # type: ignore[misc]
     ) -> None:
         study = load_study(study, overrides, systems)
         self._set_up(study.seed)
-        scene, classes = study.scene(study.treatment(treatment)), agent_classes or {}
-        self._simulation = Simulation(scene, study.seed, run, record_every_s, log_choices)
-        for name, actor in scene.cast.items():
+        self._simulation, classes = Simulation(study, treatment, run, record_every_s, log_choices), agent_classes or {}
+        for name, actor in self._simulation.scene.cast.items():
             self._add_agent(name, actor.control, classes.get(name))
         for name in classes:
             self[name]
@@ -71,9 +69,7 @@ class TrafficModel(mesa.Model):  # type: ignore[misc]
         return agent
 
     def __getitem__(self, name: str) -> Any:
-        if name not in self._by_name:
-            raise InputError(f"no vehicle '{name}'; {suggestion(name, list(self._by_name)[:20])}")
-        return self._by_name[name]
+        return self._by_name.get(name) or known(name, self._by_name, "no vehicle")
 
     @property
     def simulation(self) -> Simulation:
@@ -132,12 +128,12 @@ class TrafficModel(mesa.Model):  # type: ignore[misc]
     @property
     def glances(self) -> pd.DataFrame:
         """The glance log, as `extract_vts` takes it."""
-        return self._glances(Happening.GLANCE)
+        return self.simulation.glances(Happening.GLANCE)
 
     @property
     def fixations(self) -> pd.DataFrame:
         """The same, with each of the nine focal points as an area."""
-        return self._glances(Happening.FIXATION)
+        return self.simulation.glances(Happening.FIXATION)
 
     @property
     def choices(self) -> pd.DataFrame:
@@ -150,7 +146,3 @@ class TrafficModel(mesa.Model):  # type: ignore[misc]
     def events(self) -> pd.DataFrame:
         """Alerts, brake onsets, lane changes and crashes, at their exact times."""
         return self.simulation.history.events()
-
-    def _glances(self, happening: Happening) -> pd.DataFrame:
-        impact_s = self.simulation.world.vehicles["outcome"]["impact_s"]
-        return self.simulation.history.glances(happening, np.fmin(impact_s, self.time_s))

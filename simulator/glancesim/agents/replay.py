@@ -9,13 +9,19 @@ import pandas as pd
 from glancesim.adas.system import System
 from glancesim.agents.model import TrafficModel
 from glancesim.core.errors import InputError
-from glancesim.study.results import RUNS, Result, load_result
+from glancesim.runs.results import RUNS, Result, load_result
+from glancesim.runs.workers import Progress, warm_up
 
 _COMPARED = ("crashed", "impact_speed_mps", "brake_onset_s", "min_ttc_s")
 
 
 def replay(
-    result: Result | str | Path, run: int, treatment: str | None = None, *, systems: Sequence[type[System]] = ()
+    result: Result | str | Path,
+    run: int,
+    treatment: str | None = None,
+    *,
+    systems: Sequence[type[System]] = (),
+    progress: Progress | None = None,
 ) -> TrafficModel:
     """The finished Mesa model of one stored run, of the first treatment by default.
 
@@ -26,6 +32,7 @@ def replay(
     study = result.study(systems)
     if not 0 <= run < (runs := result.provenance["runs"]):
         raise InputError(f"{result.folder} has no run {run}; choose one from 0 to {runs - 1}")
+    warm_up(study, progress)
     model = TrafficModel(study, treatment, run)
     model.run()
 

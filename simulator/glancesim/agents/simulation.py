@@ -6,35 +6,47 @@ import numpy as np
 import pandas as pd
 
 from glancesim.agents.history import History
-from glancesim.core.errors import InputError
+from glancesim.core.errors import InputError, check_whole
 from glancesim.core.jit import specialised
 from glancesim.core.records import Array, blank, dtype_of
 from glancesim.driving.belief import NOBODY, believed_gap, is_held
 from glancesim.engine.blueprint import Blueprint
 from glancesim.engine.log import Happening
 from glancesim.engine.output import outcome_columns
-from glancesim.engine.scene import Scene
 from glancesim.engine.snapshot import Sample, snapshot
 from glancesim.engine.start import start
 from glancesim.engine.state import Control, Event
 from glancesim.engine.step import advance, settle_outcome
+from glancesim.study.schema import Study
 
 _LOG_ENTRIES_PER_VEHICLE_STEP = 64
-# Beyond this many vehicles, trajectories are kept once a second by default, not at every step.
-_FEW_VEHICLES = 50
+_LAST_RUN = 10**10
+# By default trajectories are kept at every step for few vehicles or a short run, and otherwise once a second.
+_FEW_VEHICLES, _FEW_SAMPLES = 50, 500_000
 
 
 class Simulation:
-    def __init__(self, scene: Scene, seed: int, run: int, record_every_s: float | None, log_choices: bool) -> None:
-        self.scene, self.history, self.names = scene, History(scene), list(scene.cast)
+    def __init__(
+        self,
+        study: Study,
+        treatment: str | None = None,
+        run: int = 0,
+        record_every_s: float | None = None,
+        log_choices: bool = False,
+    ) -> None:
+        check_whole("run", run, 0, _LAST_RUN)
+        self.study, self.treatment, self.run = study, treatment or study.reference, run
+        self.scene = scene = study.scene(study.treatment(treatment))
+        self.history, self.names = History(scene), list(scene.cast)
         self.index = {name: index for index, name in enumerate(self.names)}
         if record_every_s is None:
-            record_every_s = scene.step_s if len(self.names) <= _FEW_VEHICLES else 1.0
+            samples = len(self.names) * scene.duration_s / scene.step_s
+            record_every_s = scene.step_s if len(self.names) <= _FEW_VEHICLES or samples <= _FEW_SAMPLES else 1.0
         self._record_every = max(round(min(record_every_s / scene.step_s, 1e18)), 1)
 
         blueprint = Blueprint(scene)
         log = tuple(happening for happening in Happening if log_choices or happening != Happening.CHOICE)
-        self.world = blueprint.world(seed, log=log, log_capacity=_LOG_ENTRIES_PER_VEHICLE_STEP * len(self.names))
+        self.world = blueprint.world(study.seed, log=log, log_capacity=_LOG_ENTRIES_PER_VEHICLE_STEP * len(self.names))
         start(self.world, run)
         blueprint.check_start(self.world)
         self.steps, self._over = 0, self.world.runs["over"]
@@ -69,6 +81,17 @@ class Simulation:
             self.world.log_size[0] = 0
         if self.steps % self._record_every == 0:
             self.history.samples.append(self.sample)
+
+    def finish(self) -> "Simulation":
+        while not self.is_over:
+            self.step()
+        return self
+
+    def glances(self, happening: Happening, vehicle: int | None = None) -> pd.DataFrame:
+        """By area or by focal point, of one vehicle or of all. A driver's gaze ends with a crash."""
+        return self.history.glances(
+            happening, np.fmin(self.world.vehicles["outcome"]["impact_s"], self.time_s), vehicle
+        )
 
     def schedule(self, index: int, fields: dict[str, Any]) -> None:
         """Add an event to what is left of a vehicle's script."""

@@ -1,7 +1,9 @@
 """A user's glance log, in any usual layout, as the standard one."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,12 +16,13 @@ from glancesim.analysis.plausibility import check_areas, check_holes, check_unit
 from glancesim.analysis.sequences import Zone
 from glancesim.analysis.timing import timed
 from glancesim.core.errors import InputError
+from glancesim.core.folders import sha256
+from glancesim.core.parameters import explained
 from glancesim.core.records import Array, Floats
 from glancesim.core.units import HOUR_S
 
-__all__ = ["LogFormat", "LogSource", "Reading", "read_glances", "read_log"]
-
 LogSource = str | Path | pd.DataFrame
+FormatSource = LogFormat | Mapping[str, Any] | None
 
 _EMPTY = ("na", "n/a", "#n/a", "nan", "<na>", "null")
 _ALWAYS_MISSING = (*_EMPTY, "missing", "no data", "no video")
@@ -42,7 +45,22 @@ class Reading:
     bridged_s: Floats
 
 
-def read_log(source: LogSource, log_format: LogFormat | None = None) -> pd.DataFrame:
+def as_format(written: FormatSource) -> LogFormat:
+    with explained("log_format"):
+        return written if isinstance(written, LogFormat) else LogFormat.model_validate(written or {})
+
+
+def log_name(source: LogSource) -> str:
+    return "the glance log" if isinstance(source, pd.DataFrame) else Path(source).name
+
+
+def log_provenance(source: LogSource, log_format: LogFormat) -> dict[str, Any]:
+    """What a result folder records of the log that it was made from."""
+    inputs = {} if isinstance(source, pd.DataFrame) else {log_name(source): sha256(Path(source).expanduser())}
+    return {"inputs": inputs, "log_format": log_format.as_table()}
+
+
+def read_log(source: LogSource, log_format: FormatSource = None) -> pd.DataFrame:
     """Read a glance log from CSV, TSV, a workbook, Parquet or a DataFrame.
 
     Returns:
@@ -53,7 +71,7 @@ def read_log(source: LogSource, log_format: LogFormat | None = None) -> pd.DataF
     Raises:
         InputError: naming the file, the line or option, and the fix.
     """
-    return read_glances(source, log_format or LogFormat()).log
+    return read_glances(source, as_format(log_format)).log
 
 
 def read_glances(source: LogSource, log_format: LogFormat) -> Reading:

@@ -9,7 +9,8 @@ from pydantic import field_validator
 
 from glancesim.analysis.extractor import extract_vts
 from glancesim.analysis.histogram import is_histogram, read_histogram
-from glancesim.analysis.reading import LogFormat, read_log
+from glancesim.analysis.log_format import LogFormat
+from glancesim.analysis.reading import read_log
 from glancesim.attention.durations import SEQUENCE_BREAK_S
 from glancesim.attention.observed import duration_table
 from glancesim.core.errors import InputError

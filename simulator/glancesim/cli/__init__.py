@@ -9,7 +9,7 @@ import typer
 from glancesim.core.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for _name in ("run", "replay", "studies", "sweep", "analyze", "fit", "monitor", "onsets", "validate"):
+for _name in ("run", "replay", "view", "studies", "sweep", "analyze", "fit", "monitor", "onsets", "validate"):
     app.command()(getattr(import_module(f"glancesim.cli.{_name}"), _name))
 
 

@@ -5,10 +5,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+import glancesim as gs
+from glancesim.cli import options
 from glancesim.cli.log_options import with_log_options
 
 if TYPE_CHECKING:
-    from glancesim.analysis.reading import LogFormat
+    from glancesim.analysis.log_format import LogFormat
 
 
 @with_log_options
@@ -28,20 +30,17 @@ def analyze(
         float | None, Option(metavar="S", help="An on-path glance is short up to here; 1 by default.")
     ] = None,
     reference: Annotated[str, Option(metavar="NAME", help="Morando et al.'s manual or acc_lka driving.")] = "manual",
-    out: Annotated[
-        Path | None, Option(metavar="DIR", help="The folder to write; a new one in results/ by default.")
-    ] = None,
+    out: options.OutFolder = None,
 ) -> None:
     """Measure a glance log, and compare it with the reference drivers and NHTSA's guideline.
 
     A log with the columns driver, segment, start_s, duration_s and area needs no options.
     """
-    from glancesim import api_analyze
-    from glancesim.cli.analysis_terminal import print_analysis
-    from glancesim.core.folders import fresh_folder
+    from glancesim.cli.terminal import show
+    from glancesim.core.folders import REPORT, fresh_folder
 
     thresholds = {"max_on_path_s": max_on_path_s, "min_off_glances": min_off_glances}
     thresholds |= {"long_off_path_s": long_off_path_s, "short_on_path_s": short_on_path_s}
     rules = {key: value for key, value in thresholds.items() if value is not None}
     folder = out or fresh_folder(f"{log.stem}-analysis")
-    print_analysis(api_analyze.analyze(log, log_format, rules=rules, reference=reference, out=folder))
+    show(gs.analyze(log, log_format, rules=rules, reference=reference, out=folder), f"Report: {folder / REPORT}")

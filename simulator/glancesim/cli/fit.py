@@ -1,11 +1,14 @@
 """`glancesim fit`."""
 
+import sys
 import warnings
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
+import glancesim as gs
+from glancesim.cli import options
 from glancesim.cli.log_options import with_log_options
 from glancesim.core.errors import InputError
 
@@ -27,33 +30,34 @@ def fit(
     area: Annotated[
         list[str] | None, Option(metavar="NAME=POINT", help="With --logit, the focal point that an area stands for.")
     ] = None,
-    out: Annotated[
-        Path | None, Option(metavar="DIR", help="The folder for the fit; a new one in results/ by default.")
-    ] = None,
+    out: options.OutFolder = None,
 ) -> None:
     """Fit a driver model to a glance log, for studies to use. Exits with 1 if it has not converged."""
-    from glancesim import api_fit
-    from glancesim.cli.fit_terminal import print_fit, print_logit
-    from glancesim.cli.terminal import progress_bar
-    from glancesim.core.folders import fresh_folder
+    from glancesim.cli.terminal import progress_bar, show
+    from glancesim.core.folders import REPORT, fresh_folder
+    from glancesim.report.fit.wording import as_settings
     from glancesim.study.overrides import parse_value
 
     half_widths = {name: parse_value(value) for name, value in _pairs("--rope", rope).items()} or None
-    options = {"reference": reference, "rope": half_widths, "draws": draws, "seed": seed, "workers": workers}
-    given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+    values = {"reference": reference, "rope": half_widths, "draws": draws, "seed": seed, "workers": workers}
+    given: dict[str, Any] = {name: value for name, value in values.items() if value is not None}
+    folder = out or fresh_folder(f"{log.stem}-{'logit' if logit else 'fit'}")
     if logit:
         for name in given:
             raise InputError(f"--{name} has no effect with --logit; remove it")
-        folder = out or fresh_folder(f"{log.stem}-logit")
-        print_logit(api_fit.fit_logit(log, log_format, areas=_pairs("--area", area), out=folder))
+        estimated = gs.fit_logit(log, log_format, areas=_pairs("--area", area), out=folder)
+        show(estimated, f"In a study's [driver]: {as_settings(logit=folder)}")
         return
     if area:
         raise InputError("--area has no effect without --logit; remove it")
-    with progress_bar() as progress, warnings.catch_warnings(action="ignore", category=api_fit.UnusableFitWarning):
-        result = api_fit.fit(log, log_format, out=out or fresh_folder(f"{log.stem}-fit"), progress=progress, **given)
-    print_fit(result)
+    with progress_bar() as progress, warnings.catch_warnings(action="ignore", category=gs.UnusableFitWarning):
+        result = gs.fit(log, log_format, out=folder, progress=progress, **given)
     if result.problems:
+        show(result, f"Report: {folder / REPORT}")
+        print(f"A study will refuse {'; '.join(result.problems)}.", file=sys.stderr)
         raise Exit(1)
+    condition = {"condition": result.pairs[0][0]} if len(result.conditions) > 1 else {}
+    show(result, f"Report: {folder / REPORT}", f"In a study's [driver]: {as_settings(posterior=folder, **condition)}")
 
 
 def _pairs(option: str, written: list[str] | None) -> dict[str, str]:

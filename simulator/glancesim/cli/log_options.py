@@ -43,7 +43,7 @@ def with_log_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def with_options(**arguments: Any) -> None:
-        from glancesim.analysis.reading import LogFormat
+        from glancesim.analysis.log_format import LogFormat
         from glancesim.core.parameters import explained
 
         options = {key: arguments.pop(key, None) for key in _OPTIONS}

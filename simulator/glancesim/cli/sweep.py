@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
-from glancesim.cli.run import PluginFiles, Points, RareEvents
+import glancesim as gs
+from glancesim.cli import options
 from glancesim.core.errors import InputError
 
 _VARY_HELP = (
@@ -17,34 +18,30 @@ _OUT_HELP = "The folder for the result and its checkpoint; by default one in res
 
 
 def sweep(
-    study: Annotated[str, Argument(help="A TOML file, or the name of a bundled study such as rear-end.")],
+    study: options.StudyName,
     vary: Annotated[list[str], Option(metavar="KEY=VALUES", help=_VARY_HELP)],
     design: Annotated[str, Option(metavar="NAME", help=_DESIGN_HELP)] = "grid",
     samples: Annotated[
         int | None, Option(metavar="N", help="Cells of lhs and sobol (256). Sensitivity (128) takes N × (keys + 2).")
     ] = None,
-    runs: Annotated[int | None, Option(metavar="N", help="Runs per treatment and cell.")] = None,
-    seed: Annotated[int | None, Option(metavar="S", help="In place of the study's.")] = None,
-    precision: Points = None,
-    rare_events: RareEvents = False,
-    workers: Annotated[int | None, Option(metavar="W", help="Threads; all cores by default.")] = None,
+    runs: options.Runs = None,
+    seed: options.Seed = None,
+    precision: options.Points = None,
+    rare_events: options.RareEvents = False,
+    workers: options.Threads = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")] = None,
-    settings: Annotated[
-        list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a key in every cell.")
-    ] = None,
-    cases: Annotated[Path | None, Option(metavar="FILE", help="A table of conflicts to run on.")] = None,
-    plugins: PluginFiles = None,
+    settings: options.Settings = None,
+    cases: options.Cases = None,
+    plugins: options.PluginFiles = None,
     out: Annotated[Path | None, Option(metavar="DIR", help=_OUT_HELP)] = None,
 ) -> None:
     """Run a study at many settings. After an interruption, the same command carries on."""
-    from glancesim import api_sweep
-    from glancesim.cli.sweep_terminal import print_sweep
-    from glancesim.cli.terminal import progress_bar
-    from glancesim.study.overrides import parse_setting
-    from glancesim.study.plugins import load_systems
+    from glancesim.cli.terminal import progress_bar, show
+    from glancesim.core.folders import REPORT
+    from glancesim.sweeps.results import SUMMARY
 
     with progress_bar("Interrupted. Finished cells are kept; run the same command again to carry on.") as progress:
-        result = api_sweep.sweep(
+        result = gs.sweep(
             study,
             _by_key(vary),
             design=design,
@@ -53,19 +50,19 @@ def sweep(
             seed=seed,
             precision=precision,
             rare_events=rare_events,
-            overrides=dict(map(parse_setting, settings or [])) | ({"conflict.cases": cases} if cases else {}),
-            systems=load_systems(plugins or []),
+            overrides=options.overrides_from(settings, cases),
+            systems=gs.load_systems(plugins or []),
             workers=workers,
             scheduler=scheduler,
             out=out or "results/{name}-sweep-{id}",
             progress=progress,
         )
-    print_sweep(result)
+    show(result, f"Every estimate: {result.folder / SUMMARY}", f"Report: {result.folder / REPORT}")
 
 
-def _by_key(options: list[str]) -> dict[str, str]:
+def _by_key(written: list[str]) -> dict[str, str]:
     vary: dict[str, str] = {}
-    for option in options:
+    for option in written:
         key, _, values = (part.strip() for part in option.partition("="))
         if not values:
             raise InputError(f"--vary {option}: write KEY=VALUES, such as conflict.speed_kmh=50,80,110")

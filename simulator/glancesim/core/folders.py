@@ -16,7 +16,7 @@ from typing import Any
 
 from glancesim.core.errors import InputError
 
-PROVENANCE = "provenance.json"
+PROVENANCE, REPORT = "provenance.json", "report.html"
 
 
 def sha256(path: Path) -> str:

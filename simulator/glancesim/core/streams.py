@@ -13,6 +13,7 @@ from glancesim.core.jit import rule
 from glancesim.core.records import Record
 
 Key = np.uint64
+MAX_SEED = 2**53  # the most that any reader of JSON keeps exactly
 
 _GOLDEN_GAMMA = Key(0x9E3779B97F4A7C15)
 _DRAWS_PER_BLOCK = 2**20

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from glancesim.attention.logit import MAX_COEFFICIENT, MAX_TIME, POINTS, Logit
+from glancesim.core.display import Displayed
 from glancesim.core.errors import InputError
 from glancesim.core.records import Array, Floats
 from glancesim.inference.choices import Situations
@@ -27,7 +28,7 @@ _UNBOUNDED_SE = 10.0
 
 
 @dataclass(frozen=True, eq=False)
-class LogitFit:
+class LogitFit(Displayed):
     """An estimated logit.
 
     Attributes:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from glancesim.attention.measures import glance_measures, summarise
 from glancesim.attention.posterior import BUNDLED, load_posterior
+from glancesim.core.display import Displayed
 from glancesim.inference.comparison import compare, difference
 from glancesim.inference.conditions import ConditionFit
 from glancesim.inference.predictive import predictive_table
@@ -18,7 +19,7 @@ _MANY_CENSORED = 0.2
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fit:
+class Fit(Displayed):
     """The four mixed models, fitted to each condition of a log. The first condition is the reference.
 
     Attributes:

@@ -1,1 +1,1 @@
-"""Study files, running them, the estimates that come out, and the folders that keep them."""
+"""Study files: what they may hold, and the scene that each treatment makes."""

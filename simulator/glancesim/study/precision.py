@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 from glancesim.core.parameters import Parameters, number
-from glancesim.study.conflict_estimates import METRICS
+from glancesim.estimates.conflicts import METRICS
 
 FEWEST_RUNS = 1000
 

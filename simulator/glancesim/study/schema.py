@@ -9,8 +9,9 @@ from glancesim.adas.system import System
 from glancesim.analysis.extractor import VtsRules
 from glancesim.attention.rare_events import RareEvents
 from glancesim.attention.regimes import TimedTask
-from glancesim.core.errors import InputError, suggestion
+from glancesim.core.errors import known
 from glancesim.core.parameters import Parameters, key_error, number
+from glancesim.core.streams import MAX_SEED
 from glancesim.driving.settings import Driver
 from glancesim.engine.scene import Scene
 from glancesim.engine.state import Control
@@ -36,7 +37,7 @@ class Study(Parameters):
     runs: int = number(10_000, "runs per treatment", within=(1, 1e10))
     precision: Precision | None = None
     rare_events: RareEvents | None = None
-    seed: int = number(1, "", within=(0, 2**53))
+    seed: int = number(1, "", within=(0, MAX_SEED))
     step_s: float = number(0.05, "s", within=(0.001, 0.1), may_vary=False)
     driver: Driver = Driver()
     conflict: Conflict | None = None
@@ -61,9 +62,9 @@ class Study(Parameters):
         return next(iter(self.treatments))
 
     def treatment(self, name: str | None) -> Treatment:
-        if name is not None and name not in self.treatments:
-            raise InputError(f"{self.name} has no treatment '{name}'; {suggestion(name, self.treatments)}")
-        return self.treatments[self.reference if name is None else name]
+        return self.treatments[
+            known(self.reference if name is None else name, self.treatments, f"{self.name} has no treatment")
+        ]
 
     @property
     def most_runs(self) -> int:

@@ -11,15 +11,15 @@ from typing import Any, NamedTuple
 
 from glancesim.adas.system import System
 from glancesim.engine.batches import in_order, thread_pool
-from glancesim.study.conflict_estimates import Estimate
-from glancesim.study.derived import summary_of
+from glancesim.estimates.conflicts import Estimate
+from glancesim.runs.conflicts import run_conflicts
+from glancesim.runs.derived import summary_of
+from glancesim.runs.drives import drive_blueprints, run_drives
+from glancesim.runs.sinks import ByCase
+from glancesim.runs.storing import write_inputs
+from glancesim.runs.workers import Progress, warm_up
 from glancesim.study.loading import Draft, with_built_in
-from glancesim.study.run_conflicts import run_conflicts
-from glancesim.study.run_drives import drive_blueprints, run_drives
 from glancesim.study.schema import Study
-from glancesim.study.sinks import ByCase
-from glancesim.study.storing import write_inputs
-from glancesim.study.workers import Progress, warm_up
 from glancesim.sweeps.plan import Plan, pack, unpack
 from glancesim.sweeps.reuse import Memo, ReusingWorkers
 

@@ -15,7 +15,7 @@ from typing import Any
 
 from glancesim.adas.system import System
 from glancesim.core.errors import InputError
-from glancesim.study.workers import Progress
+from glancesim.runs.workers import Progress
 from glancesim.sweeps.cells import CellRunner, Finished, Results
 from glancesim.sweeps.identity import code_digest
 from glancesim.sweeps.plan import Plan

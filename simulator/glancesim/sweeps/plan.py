@@ -13,11 +13,11 @@ from glancesim.adas.system import System, address_of
 from glancesim.core.errors import InputError
 from glancesim.engine.blueprint import Blueprint
 from glancesim.engine.start import start
+from glancesim.runs.storing import Inputs
+from glancesim.runs.workers import Progress
 from glancesim.study.loading import Draft
 from glancesim.study.overrides import nest
 from glancesim.study.schema import Study
-from glancesim.study.storing import Inputs
-from glancesim.study.workers import Progress
 from glancesim.sweeps.axes import Around, Axis, Between, expand, label, read_values
 from glancesim.sweeps.designs import GRID, Design, lay_out
 from glancesim.sweeps.identity import code_digest, system_digest

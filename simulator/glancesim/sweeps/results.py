@@ -2,10 +2,8 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,8 +12,9 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from glancesim.adas.system import System
-from glancesim.core.errors import InputError, suggestion
-from glancesim.core.folders import open_provenance, sha256
+from glancesim.core.errors import InputError, known
+from glancesim.core.folders import REPORT, open_provenance
+from glancesim.core.stored import Stored
 from glancesim.study.loading import Draft, with_built_in
 from glancesim.study.schema import Study
 from glancesim.sweeps.designs import SENSITIVITY
@@ -23,18 +22,14 @@ from glancesim.sweeps.sensitivity import COLUMNS, sobol_indices
 
 SWEEP_FORMAT = 1
 SUMMARY, ESTIMATES, CELLS, STUDIES = "summary.csv", "summary.parquet", "cells.csv", "cells.parquet"
-FRONT, INDICES, REPORT = "front.csv", "sensitivity.csv", "report.html"
+FRONT, INDICES = "front.csv", "sensitivity.csv"
 SWEEP_FILES = (SUMMARY, ESTIMATES, CELLS, STUDIES, FRONT, INDICES, REPORT)
 BENEFIT, COST = "crash_reduction", "alerts_per_hour"
 CELL_FACTS = ("runs_done", "is_precise", "uneventful_crashes")
 
 
-@dataclass(frozen=True)
-class SweepResult:
+class SweepResult(Stored):
     """A sweep's folder. Its tables are read when they are first used."""
-
-    folder: Path
-    provenance: dict[str, Any] = field(repr=False)
 
     @cached_property
     def summary(self) -> pd.DataFrame:
@@ -64,8 +59,7 @@ class SweepResult:
 
     def metric(self, name: str) -> pd.DataFrame:
         """One metric's rows of the summary. It reads no others, so it suits a sweep of any size."""
-        if name not in self.metrics:
-            raise InputError(f"{self.folder} has no metric '{name}'; {suggestion(name, self.metrics)}")
+        known(name, self.metrics, f"{self.folder} has no metric")
         with pq.ParquetFile(self.path(ESTIMATES)) as file:
             groups = (file.read_row_group(group, use_threads=False) for group in range(file.num_row_groups))
             table = pa.concat_tables(group.filter(pc.equal(group["metric"], name)) for group in groups)
@@ -114,17 +108,10 @@ class SweepResult:
         """One cell's study. `run` gives its numbers again, with every run to inspect and replay."""
         if not 0 <= cell < self.provenance["cells"]:
             raise InputError(f"{self.folder} has no cell {cell}; choose one from 0 to {self.provenance['cells'] - 1}")
-        for name in self.provenance["inputs"]:
-            if sha256(self.path(name)) != self.provenance["files"].get(name):
-                raise InputError(f"{self.folder / name} has changed since the sweep; restore it")
+        self._refuse_changed(self.provenance["inputs"])
         [text] = pd.read_parquet(self.path(STUDIES), columns=["study"], filters=[("cell", "==", cell)]).study
         name = f"{self.provenance['study']}-cell-{cell}"
         return Draft(name, json.loads(text), self.folder, with_built_in(systems), name).validated()
-
-    def path(self, name: str) -> Path:
-        if not (self.folder / name).is_file():
-            raise InputError(f"{self.folder} has no {name}")
-        return self.folder / name
 
 
 def load_sweep(folder: str | Path) -> SweepResult:

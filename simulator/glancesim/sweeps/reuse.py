@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from glancesim.engine.batches import Batch, Chunk, in_order
-from glancesim.study.workers import Workers
+from glancesim.runs.workers import Workers
 
 _CAPACITY_BYTES = 150_000_000
 _ENTRY_BYTES = 10_000  # at least, so that the number of entries is bounded too

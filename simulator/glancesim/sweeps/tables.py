@@ -9,8 +9,8 @@ import pandas as pd
 import pyarrow as pa
 
 from glancesim.core.spreadsheets import write_csv
-from glancesim.study.sinks import ParquetSink
-from glancesim.study.storing import write_inputs
+from glancesim.runs.sinks import ParquetSink
+from glancesim.runs.storing import write_inputs
 from glancesim.sweeps.axes import Axis, Between, label
 from glancesim.sweeps.cells import CASE_COLUMNS, SUMMARY_COLUMNS
 from glancesim.sweeps.checkpoint import Checkpoint

@@ -8,7 +8,7 @@ import numpy as np
 
 from glancesim.core.records import Floats
 from glancesim.inference.models import GLMMS, Glmm
-from glancesim.study.workers import Progress
+from glancesim.runs.workers import Progress
 
 # A correct product misses one statistical limit in 16,000.
 STANDARD_ERRORS = 4.0

@@ -7,9 +7,9 @@ from glancesim.analysis.extractor import extract_vts
 from glancesim.attention.measures import glance_measures, summarise
 from glancesim.attention.posterior import load_posterior
 from glancesim.inference.conditions import split_conditions
+from glancesim.runs.drives import run_drives
+from glancesim.runs.workers import Workers
 from glancesim.study.loading import load_study
-from glancesim.study.run_drives import run_drives
-from glancesim.study.workers import Workers
 from glancesim.validation.checks import STANDARD_ERRORS, Check, Finding, Plan
 from glancesim.validation.known_answers import CHECK_A
 from glancesim.validation.recovery import quick_draws

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from glancesim.core.display import Displayed
 from glancesim.validation.checks import Check, CheckFunction, Plan
 from glancesim.validation.closed_loop import closed_loop
 from glancesim.validation.focal_points import motivated_attention, numerical_study, spare_attention
@@ -28,7 +29,7 @@ CHECKS: list[CheckFunction] = [
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Validation:
+class Validation(Displayed):
     """The checks that were run, by name. `folder` holds the report, if one was written."""
 
     checks: dict[str, Check]

@@ -1,0 +1,83 @@
+"""The call behind `glancesim analyze`: read a glance log, measure it, store it, report."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from glancesim.analysis.extractor import VtsRules
+from glancesim.analysis.reading import FormatSource, LogSource, as_format, log_name, log_provenance, read_glances
+from glancesim.attention.posterior import Posterior, load_posterior
+from glancesim.core.errors import InputError
+from glancesim.core.folders import REPORT, seal, staged_if_wanted
+from glancesim.core.parameters import explained
+from glancesim.core.spreadsheets import write_csv
+from glancesim.observed.glances import Analysis, analyze_log
+from glancesim.runs.results import GLANCES
+
+ANALYSIS_FORMAT = 1
+
+_KIND = "analyze"
+_TABLES = ("sequences", "summary", "drivers", "areas", "areas_by_driver", "trials", "nhtsa", "nhtsa_by_driver")
+_FILES = (*(f"{table}.csv" for table in (*_TABLES, "censored")), GLANCES, REPORT)
+
+
+def analyze(
+    log: LogSource,
+    log_format: FormatSource = None,
+    *,
+    rules: VtsRules | Mapping[str, Any] | None = None,
+    reference: str | Posterior = "manual",
+    out: str | Path | None = None,
+) -> Analysis:
+    """Measure a glance log, and compare it with Morando et al.'s drivers and NHTSA's guideline.
+
+    Args:
+        log: a CSV, TSV, Excel or Parquet file, or a DataFrame.
+        log_format: how to read it, if it is not a standard log, such as `{"on_path": ["road"], "time_unit": "ms"}`.
+        rules: the extractor's thresholds, if not the paper's.
+        reference: the paper's `manual` or `acc_lka` driving, or a posterior from `load_posterior`.
+        out: the folder for the tables and the report. Without one, nothing is written.
+
+    Raises:
+        InputError: if the log cannot be read as it is meant, or writing to `out` would replace other work.
+    """
+    log_format = as_format(log_format)
+    with explained("rules"):
+        rules = VtsRules.model_validate(rules or {})
+    reference = _posterior(reference)
+    _refuse_to_replace(out, log)
+    with staged_if_wanted(out, _KIND, _FILES) as folder:
+        analysis = analyze_log(log_name(log), read_glances(log, log_format), log_format, rules, reference)
+        if folder is not None:
+            _write(analysis, folder, log_provenance(log, log_format))
+    return replace(analysis, folder=None if out is None else Path(out))
+
+
+def _posterior(reference: str | Posterior) -> Posterior:
+    try:
+        return reference if isinstance(reference, Posterior) else load_posterior(condition=reference)
+    except ValueError as error:
+        raise InputError(f"reference: {error}") from None
+
+
+def _refuse_to_replace(out: str | Path | None, log: LogSource) -> None:
+    if out is None or isinstance(log, pd.DataFrame):
+        return
+    if Path(log).expanduser().resolve() in {Path(out, name).resolve() for name in _FILES}:
+        raise InputError(f"{log} would be replaced by its own analysis; choose another folder")
+
+
+def _write(analysis: Analysis, folder: Path, source: dict[str, Any]) -> None:
+    from glancesim.report.analysis.page import write_analysis_report  # matplotlib is slow to import
+
+    tables = {name: getattr(analysis, name) for name in _TABLES} | {"censored": analysis.extraction.censored}
+    for name, table in tables.items():
+        write_csv(table.round(9), folder / f"{name}.csv")
+    analysis.log.to_parquet(folder / GLANCES, index=False)
+    write_analysis_report(analysis, folder / REPORT)
+    reference = {"condition": analysis.reference.condition, "posterior": analysis.reference.description}
+    settings = {"reference": reference, "rules": analysis.extraction.rules.as_table()}
+    seal(folder, {"kind": _KIND, "format_version": ANALYSIS_FORMAT} | source | settings)

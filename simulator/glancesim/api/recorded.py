@@ -1,0 +1,73 @@
+"""The calls that hold models against recordings: monitors over a glance log, and brake onsets in real conflicts."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from glancesim.adas.system import System
+from glancesim.analysis.reading import FormatSource, LogSource, as_format, log_provenance
+from glancesim.core.folders import seal, sha256, staged
+from glancesim.core.spreadsheets import write_csv
+from glancesim.observed.monitoring import Monitoring, watch_log
+from glancesim.observed.onsets import Onsets, predict_onsets
+
+
+def monitor(
+    log: LogSource,
+    monitors: Mapping[str, Any] | None = None,
+    *,
+    log_format: FormatSource = None,
+    speed_kmh: float = 100.0,
+    systems: Sequence[type[System]] = (),
+    seed: int = 1,
+    out: str | Path | None = None,
+) -> Monitoring:
+    """When each monitor would have alerted. The recorded driver did not hear it, so only its counters reset.
+
+    Args:
+        log: anything that `read_log` takes. Missing data counts as on-path, and not towards the hours.
+        monitors: tables as in a treatment, such as `{"euro_ncap": {"total_s": 8}}`; the three built-in by default.
+        speed_kmh: the speed throughout, for monitors that depend on it.
+        systems: your own `Monitor` classes.
+        seed: for imperfect sensing.
+        out: a folder for `alerts.csv` and `rates.csv`.
+    """
+    log_format = as_format(log_format)
+    found = watch_log(log, monitors, log_format, speed_kmh, systems, seed)
+    if out is not None:
+        with staged(Path(out), "monitor", ("alerts.csv", "rates.csv")) as folder:
+            write_csv(found.alerts, folder / "alerts.csv")
+            write_csv(found.rates.reset_index(), folder / "rates.csv")
+            settings = {"monitors": repr(monitors), "speed_kmh": speed_kmh, "seed": seed}
+            seal(folder, {"kind": "monitor", "format_version": 1} | log_provenance(log, log_format) | settings)
+    return found
+
+
+def compare_onsets(
+    events: str | Path,
+    models: Mapping[str, Any] | None = None,
+    *,
+    on_path: Sequence[str] | None = None,
+    out: str | Path | None = None,
+) -> Onsets:
+    """Run each response model on recorded conflicts, with the recorded gaze, and compare its brake onset.
+
+    Args:
+        events: a file of time series. Without gaze, the eyes are taken to be on the road.
+        models: `response` tables by a name of your choice; the published models by default.
+        on_path: the gaze labels that are the road ahead; `forward` by default.
+        out: a folder for `onsets.csv`, `summary.csv` and `onsets.png`.
+    """
+    found = predict_onsets(Path(events), models, on_path)
+    if out is not None:
+        from glancesim.report.recorded.figures import plot_onsets
+        from glancesim.report.style import figure_of, offscreen
+
+        with staged(Path(out), "onsets", ("onsets.csv", "summary.csv", "onsets.png")) as folder:
+            write_csv(found.events, folder / "onsets.csv")
+            write_csv(found.summary.reset_index(names="model"), folder / "summary.csv")
+            with offscreen():
+                figure_of(plot_onsets(found)).savefig(folder / "onsets.png", dpi=130)
+            inputs = {Path(events).name: sha256(Path(events))}
+            seal(folder, {"kind": "onsets", "format_version": 1, "inputs": inputs})
+    return found

@@ -1,0 +1,65 @@
+"""The call behind `glancesim run`."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from glancesim.adas.system import System
+from glancesim.core.folders import REPORT, seal, staged
+from glancesim.core.stored import in_temporary_folder
+from glancesim.runs.results import RESULT_FILES, Result, load_result
+from glancesim.runs.simulating import simulate_into
+from glancesim.runs.workers import Progress, Workers, thread_count
+from glancesim.study.loading import StudySource, load_study
+from glancesim.study.overrides import sampling_overrides
+
+
+def run(
+    study: StudySource,
+    *,
+    runs: int | None = None,
+    seed: int | None = None,
+    precision: float | None = None,
+    rare_events: bool = False,
+    overrides: Mapping[str, Any] | None = None,
+    systems: Sequence[type[System]] = (),
+    workers: int | None = None,
+    out: str | Path | None = None,
+    progress: Progress | None = None,
+) -> Result:
+    """Run every treatment of a study through the same conflicts and uneventful drives.
+
+    Args:
+        study: a TOML file, the name of a bundled study, a dict with the same keys, or a loaded study.
+        runs: runs per treatment, in place of the study's.
+        seed: in place of the study's.
+        precision: add runs until the crash reduction is known to ± this many percentage points, up to `runs`.
+        rare_events: sample long glances more often, and weight the runs. It pays where crashes are rare.
+        overrides: values by dotted key, such as `{"conflict.speed_kmh": 80}`.
+        systems: your own `System` classes, which treatments can then name.
+        workers: threads; all cores by default. Results do not depend on it.
+        out: the folder for the result and its report. Without one there is no report, and the tables last as
+            long as the returned object.
+        progress: called with a stage's name, the work done and its total.
+
+    Raises:
+        InputError: if the study is invalid, or writing to `out` would replace a file that glancesim did not write.
+    """
+    shortcuts = sampling_overrides(runs, seed, precision, rare_events)
+    loaded = load_study(study, {**(overrides or {}), **shortcuts}, systems)
+    pool = Workers(thread_count(workers), progress)
+
+    def without_report(folder: Path) -> Result:
+        seal(folder, simulate_into(folder, loaded, pool).provenance)
+        return load_result(folder)
+
+    if out is None:
+        return in_temporary_folder(without_report)
+
+    from glancesim.report.run.page import write_report  # matplotlib is slow to import
+
+    with staged(Path(out), "run", RESULT_FILES) as folder:
+        result = simulate_into(folder, loaded, pool)
+        write_report(result, loaded, folder / REPORT)
+        seal(folder, result.provenance)
+    return load_result(out)

@@ -1,0 +1,70 @@
+"""The call behind `glancesim validate`."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import Path
+
+from glancesim.core.errors import check_whole, known
+from glancesim.core.folders import REPORT, seal, staged_if_wanted
+from glancesim.core.jit import source_hash
+from glancesim.core.spreadsheets import write_csv
+from glancesim.core.streams import MAX_SEED
+from glancesim.inference.models import GLMMS
+from glancesim.inference.sampler import sampler_versions
+from glancesim.runs.workers import Progress, thread_count, warm_up
+from glancesim.study.loading import load_study
+from glancesim.validation.checks import Plan
+from glancesim.validation.known_answers import CHECK_A
+from glancesim.validation.suite import CHECKS, Validation
+
+FINDINGS = "findings.csv"
+_FORMAT = 1
+_NO_LIMIT_S = 1e6
+
+
+def validate(
+    *,
+    thorough: bool = False,
+    only: Collection[str] = (),
+    ignore_truncation: bool = False,
+    seed: int = 1,
+    workers: int | None = None,
+    out: str | Path | None = None,
+    progress: Progress | None = None,
+) -> Validation:
+    """Check this installation against answers that are known. A failed check raises nothing: see `passed`.
+
+    Args:
+        thorough: many more data sets and runs, which makes the limits tighter.
+        only: the names of the checks to run; all by default.
+        ignore_truncation: fit on-path glances wrongly on purpose, to see that the checks can fail.
+        workers: threads; all cores by default. Results do not depend on it.
+        out: the folder for the report and `findings.csv`.
+        progress: called with a stage's name, the work done and its total.
+    """
+    check_whole("seed", seed, 0, MAX_SEED)
+    checks = {check.__name__: check for check in CHECKS}
+    names = [known(name, checks, "only: no check") for name in ([only] if isinstance(only, str) else only)]
+    models = tuple(replace(model, limit_s=_NO_LIMIT_S) for model in GLMMS) if ignore_truncation else GLMMS
+    plan, done = Plan(thorough, seed, thread_count(workers), models, progress), {}
+    with staged_if_wanted(out, "validation", (REPORT, FINDINGS)) as folder:
+        warm_up(load_study(CHECK_A), progress)
+        for name in dict.fromkeys(names or checks):
+            if progress:
+                progress(name.replace("_", " ").capitalize(), 0, 1)
+            done[name] = checks[name](plan)
+        result = Validation(done, plan, None if out is None else Path(out))
+        if folder is not None:
+            _store(result, folder)
+    return result
+
+
+def _store(result: Validation, folder: Path) -> None:
+    from glancesim.report.validation.page import write_validation_report  # matplotlib is slow to import
+
+    write_csv(result.findings, folder / FINDINGS)
+    write_validation_report(result, folder / REPORT)
+    plan = result.plan
+    provenance = {"kind": "validation", "format_version": _FORMAT, "passed": result.passed, "seed": plan.seed}
+    provenance |= {"thorough": plan.thorough, "ignore_truncation": plan.is_sabotaged, "checks": list(result.checks)}
+    seal(folder, provenance | {"engine_sha256": source_hash(), "sampler": sampler_versions()})

@@ -1,0 +1,1 @@
+"""From runs and drives to metrics, each with its intervals."""

@@ -1,0 +1,1 @@
+"""An analysed glance log."""

@@ -1,0 +1,84 @@
+"""What each metric is called, and how an estimate is written."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+NOTHING = "–"
+RARE_EVENTS_NOTE = (
+    "Long off-path glances were sampled more often than they occur, and every estimate is weighted to undo that."
+)
+
+
+@dataclass(frozen=True)
+class Label:
+    text: str
+    scale: float = 1.0
+    unit: str = ""
+
+
+LABELS = {
+    "crash_rate": Label("Crashes per conflict", 100, "%"),
+    "crash_reduction": Label("Crashes prevented", 100, "%"),
+    "injury_risk": Label("Injuries per 1,000 conflicts", 1000),
+    "injury_reduction": Label("Injuries prevented", 100, "%"),
+    "impact_speed_mps": Label("Mean impact speed (m/s)"),
+    "alerts_per_hour": Label("Alerts per hour"),
+    "interventions_per_hour": Label("Automatic brakings per hour"),
+    "prc": Label("Time on-path, overall (PRC)", 100, "%"),
+    "overall_pgd_off_2": Label("Long off-path glances, overall", 100, "%"),
+    "sequences_per_hour": Label("Sequences per hour"),
+    "vts_prc": Label("Time on-path in sequences", 100, "%"),
+    "ttt_median_s": Label("Median total task time (s)"),
+    "pgd_off_2": Label("Long off-path glances (PGDoff)", 100, "%"),
+    "pgd_on_1": Label("Short on-path glances (PGDon)", 100, "%"),
+    "off_p50_s": Label("Median off-path glance (s)"),
+    "off_p95_s": Label("95th percentile off-path (s)"),
+    "on_p50_s": Label("Median on-path glance (s)"),
+    "relative_risk": Label("Relative risk"),
+    "extra_risk_s": Label("Added risk, as seconds of driving"),
+    "striking_rate": Label("Strikes the vehicle ahead", 100, "%"),
+    "struck_rate": Label("Struck from behind", 100, "%"),
+    "side_impact_rate": Label("Side impact", 100, "%"),
+    "cut_in_noticed_s": Label("Cut-in noticed after (s)"),
+    "lane_change_conflicts": Label("Lane-change conflicts per run"),
+    "all_crashes": Label("Crashes per run, all vehicles"),
+    "alerted_share": Label("Conflicts with an alert", 100, "%"),
+    "no_conflict_share": Label("No conflict", 100, "%"),
+}
+
+
+class Cell(NamedTuple):
+    """An estimate with its intervals, any of which may be empty."""
+
+    estimate: str
+    monte_carlo: str = ""
+    posterior: str = ""
+    cases: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.estimate} ({self.monte_carlo})" if self.monte_carlo else self.estimate
+
+
+def written(label: Label, *values: float) -> Cell:
+    """An estimate and the ends of each interval, in the order of `Cell`, to the digits that the first supports."""
+    estimate, *ends = (float(value) * label.scale for value in values)
+    if math.isnan(estimate):
+        return Cell(NOTHING)
+    digits = _digits(ends[1] - ends[0], estimate)
+    intervals = [_interval(low, high, digits) for low, high in zip(ends[:4:2], ends[1:4:2], strict=True)]
+    if ends[4:] and not math.isnan(ends[4]):
+        intervals.append(_interval(ends[4], ends[5], _digits(ends[5] - ends[4], estimate)))
+    return Cell(f"{estimate:.{digits}f}{label.unit}".replace("-", "−"), *intervals)
+
+
+def _digits(width: float, estimate: float) -> int:
+    if width > 0 and math.isfinite(width):
+        return min(max(-math.floor(math.log10(width / 3)), 0), 6)
+    return 2 if estimate % 1 else 0
+
+
+def _interval(low: float, high: float, digits: int) -> str:
+    if math.isnan(low + high):
+        return "unknown"
+    return f"{low:.{digits}f}{' to ' if low < 0 else '–'}{high:.{digits}f}".replace("-", "−")

@@ -1,0 +1,1 @@
+"""Models held against recordings: monitors over a glance log, and brake onsets."""

@@ -1,0 +1,31 @@
+"""Monitors over a log, and brake onsets, in brief."""
+
+from glancesim.observed.monitoring import Monitoring
+from glancesim.observed.onsets import Onsets
+from glancesim.report.digest import Digest, Grid
+from glancesim.report.labels import LABELS, Cell, written
+
+
+def monitoring_digest(found: Monitoring) -> Digest:
+    rows: list[list[str | Cell]] = [
+        [str(name), f"{row.alerts:,.0f}", str(written(LABELS["alerts_per_hour"], row.per_hour, row.low, row.high))]
+        for name, row in found.rates.iterrows()
+    ]
+    grid = Grid(["Monitor", "Alerts", "Per hour"], rows)
+    return Digest(
+        f"Alerts in {found.hours:.3g} hours", tables=[grid], notes=["In brackets are 95% intervals across drivers."]
+    )
+
+
+def onsets_digest(found: Onsets) -> Digest:
+    rows = [
+        [
+            str(model),
+            f"{row.brakes_in:.0f} of {row.events:.0f}",
+            *(f"{value:.2f}" for value in (row.median_error_s, row.median_miss_s)),
+            f"{row['within_0.5_s']:.0%}",
+        ]
+        for model, row in found.summary.iterrows()
+    ]
+    grid = Grid(["Model", "Brakes in", "Median error (s)", "Median miss (s)", "Within 0.5 s"], rows)
+    return Digest("Predicted less observed brake onset", tables=[grid], notes=["A negative error is too early."])

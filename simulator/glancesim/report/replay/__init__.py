@@ -1,0 +1,1 @@
+"""One run, as a figure and as a moving picture."""

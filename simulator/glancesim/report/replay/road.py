@@ -1,0 +1,168 @@
+"""The road from above, around one vehicle, with its driver's domains and current focal point."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.colors import to_rgba
+
+from glancesim.attention.logit import FIRST_OFF_PATH, Focal, domain_ends
+from glancesim.core.records import Array
+from glancesim.core.units import KMH
+from glancesim.driving.lateral import LANE_WIDTH_M as LANE
+from glancesim.report.replay.story import Story
+from glancesim.report.replay.timeline import FOCAL_POINTS
+from glancesim.report.style import BLUE, GREEN, GREY, ORANGE, SKY, VERMILION, literal
+
+_BEHIND_M, _LEAST_AHEAD_M, _MOST_AHEAD_M = 30.0, 60.0, 300.0
+_DASH_PITCH_M, _ALERT_SHOWN_S, _BRAKING_MPS2 = 12.0, 1.5, 0.7
+_ASPHALT, _VERGE = "#e4e4e4", "#f4f7f1"
+
+Box = tuple[float, float, float, float]  # left, right, bottom, top
+
+
+class RoadView:
+    """Distances are from the vehicle's front bumper, so the axes stay still and the road moves."""
+
+    def __init__(self, ax: Axes, story: Story) -> None:
+        run, first = story.simulation.world.runs[0], story.sample_at(0)[story.index]
+        self._lanes, self._ring_m = int(run["lanes"]), float(run["ring_m"])
+        wanted_m = max(3.5 * first["speed_mps"], 1.15 * first["gap_m"] if first["gap_m"] < _MOST_AHEAD_M else 0)
+        self._ahead_m = float(np.clip(wanted_m, _LEAST_AHEAD_M, _MOST_AHEAD_M))
+        self._roadside = (-2.2 * LANE, -1.6 * LANE)
+        ax.set(xlim=(-_BEHIND_M, self._ahead_m), ylim=(self._roadside[0], (self._lanes + 0.5) * LANE), yticks=[])
+        ax.set(facecolor=_VERGE, xlabel="Distance ahead (m)")
+        ax.grid(False)
+        ax.spines["left"].set_visible(False)
+        ax.axhspan(-LANE / 2, (self._lanes - 0.5) * LANE, facecolor=_ASPHALT, edgecolor=GREY, linewidth=0.8)
+
+        self._dashes = LineCollection([], colors="white", linewidths=2)
+        self._domains = PolyCollection([], edgecolors=to_rgba(GREY, 0.35), linewidths=0.6)
+        self._bodies = PolyCollection([], linewidths=0)
+        self._believed = PolyCollection([], facecolors="none", edgecolors=BLUE, linestyles="dashed", linewidths=1.2)
+        self._shapes: list[Any] = [self._dashes, self._domains, self._bodies, self._believed]
+        for shapes in self._shapes:
+            ax.add_collection(shapes, autolim=False)
+        self._signs, self._ray = (
+            ax.plot([], [], "D", color=GREEN)[0],
+            ax.plot([], [], "o-", markevery=[1], linewidth=1.5)[0],
+        )
+        small: dict[str, Any] = {"fontsize": 8, "color": GREY, "va": "center", "clip_on": True}
+        self._names = [
+            ax.text(0, 0, name, **small) for name in ("critical", "reaction", "perception", "mirror", "roadside")
+        ]
+        self._status = ax.text(0, 1.03, "", transform=ax.transAxes, va="bottom")
+        banner = {"facecolor": VERMILION, "linewidth": 0, "pad": 3}
+        self._banner = ax.text(
+            0.99, 0.95, "", transform=ax.transAxes, color="white", weight="bold", ha="right", va="top", bbox=banner
+        )
+
+    def show(self, story: Story, time_s: float) -> list[Any]:
+        """Returns the artists that changed."""
+        sample = story.sample_at(time_s)
+        own = sample[story.index]
+        self._show_markings(story, own)
+        self._show_vehicles(story, sample, own)
+        self._show_gaze(story, own)
+        self._status.set_text(status(story, time_s))
+        self._banner.set_text(literal(_news(story, time_s)))
+        return [*self._shapes[:2], self._signs, *self._names, *self._shapes[2:], self._ray, self._status, self._banner]
+
+    def _ahead_of(self, own: Any, position_m: Array) -> Array:
+        ahead_m = position_m - own["position_m"]
+        return np.asarray((ahead_m + _BEHIND_M) % self._ring_m - _BEHIND_M if self._ring_m else ahead_m)
+
+    def _show_markings(self, story: Story, own: Any) -> None:
+        starts_m = (
+            np.arange(-3 * _DASH_PITCH_M, self._ahead_m + _DASH_PITCH_M, _DASH_PITCH_M)
+            - own["position_m"] % _DASH_PITCH_M
+        )
+        lines_m = LANE * (np.arange(1, self._lanes) - 0.5)
+        self._dashes.set_segments([[(x, y), (x + _DASH_PITCH_M / 3, y)] for y in lines_m for x in starts_m])
+        signs_m = self._ahead_of(own, story.simulation.world.signs_m)
+        self._signs.set_data(signs_m, np.full(len(signs_m), np.mean(self._roadside)))
+
+    def _show_vehicles(self, story: Story, sample: Array, own: Any) -> None:
+        records, front_m = story.simulation.world.vehicles, self._ahead_of(own, sample["position_m"])
+        boxes, colours = [], []
+
+        def body(index: int, front: float) -> Box:
+            middle, half = sample["lateral_m"][index], records["lateral"]["width_m"][index] / 2
+            return front - records["length_m"][index], front, middle - half, middle + half
+
+        in_view = sample["on_road"] & (front_m > -_BEHIND_M) & (front_m - records["length_m"] < self._ahead_m)
+        for index in np.flatnonzero(in_view).tolist():
+            boxes.append(box := body(index, front_m[index]))
+            colours.append(VERMILION if sample["crashed"][index] else BLUE if index == story.index else GREY)
+            if sample["accel_mps2"][index] < -_BRAKING_MPS2:
+                boxes.append((box[0], box[0] + 0.9, *box[2:]))
+                colours.append(ORANGE)
+        self._bodies.set(verts=list(map(_corners, boxes)), facecolor=colours)
+        is_mistaken = own["lead"] >= 0 and 0.3 < abs(own["believed_gap_m"] - own["gap_m"]) < np.inf
+        believed = [body(own["lead"], own["believed_gap_m"] + records["length_m"][own["lead"]])] if is_mistaken else []
+        self._believed.set_verts(list(map(_corners, believed)))
+
+    def _show_gaze(self, story: Story, own: Any) -> None:
+        point = int(own["focal_point"])
+        for artist in (self._domains, self._ray, *self._names):
+            artist.set_visible(point >= 0)
+        if point < 0:
+            return
+        boxes = self._domain_boxes(story, own)
+        colour = ORANGE if point >= FIRST_OFF_PATH else SKY
+        shades = [to_rgba(colour, 0.75) if at == point else to_rgba(SKY, 0.08) for at, _ in boxes]
+        self._domains.set(verts=[_corners(box) for _, box in boxes], facecolor=shades)
+        left, right, bottom, top = next(box for at, box in boxes if at == point)
+        target = (max(left, -_BEHIND_M) + min(right, self._ahead_m)) / 2, (bottom + top) / 2
+        self._ray.set(
+            data=([-1.5, target[0]], [own["lateral_m"], target[1]]), color=VERMILION if colour == ORANGE else BLUE
+        )
+        places = dict(boxes)
+        labelled = (
+            Focal.ADJACENT_CRITICAL,
+            Focal.ADJACENT_REACTION,
+            Focal.ADJACENT_PERCEPTION,
+            Focal.MIRROR,
+            Focal.ROADSIDE,
+        )
+        for name, at in zip(self._names, labelled, strict=True):
+            name.set_position((max(places[at][0], -_BEHIND_M) + 1, places[at][2] + 0.28 * LANE))
+
+    def _domain_boxes(self, story: Story, own: Any) -> list[tuple[int, Box]]:
+        """The adjacent domains come twice: on the inner side, and then on the outer."""
+        record = story.simulation.world.vehicles[story.index]
+        ends_m = [0.0, *domain_ends(record["mind"]["domains"], own["speed_mps"])]
+        bottom, length_m = (own["lane"] - 1.5) * LANE, record["length_m"]
+        boxes: list[tuple[int, Box]] = [
+            (first + depth, (ends_m[depth], ends_m[depth + 1], bottom + side * LANE, bottom + (side + 1) * LANE))
+            for first, side in ((Focal.LANE_CRITICAL, 0), (Focal.ADJACENT_CRITICAL, 1), (Focal.ADJACENT_CRITICAL, -1))
+            for depth in range(3)
+        ]
+        return [
+            *boxes,
+            (Focal.MIRROR, (-ends_m[-1], -length_m - 1, bottom - LANE, bottom + 2 * LANE)),
+            (Focal.ROADSIDE, (0.0, ends_m[-1], *self._roadside)),
+            (Focal.IN_VEHICLE, (-length_m - 1, 1.0, own["lateral_m"] - LANE / 2, own["lateral_m"] + LANE / 2)),
+        ]
+
+
+def status(story: Story, time_s: float) -> str:
+    own = story.sample_at(time_s)[story.index]
+    parts = [f"{own['time_s']:.2f} s", f"{own['speed_mps'] / KMH:.0f} km/h"]
+    parts += [f"gap {max(own['gap_m'], 0):.1f} m"] if np.isfinite(own["gap_m"]) else []
+    parts += [f"eyes: {FOCAL_POINTS[own['focal_point']]}"] if own["focal_point"] >= 0 else []
+    return " · ".join(parts)
+
+
+def _news(story: Story, time_s: float) -> str:
+    if story.facts["impact_s"] <= time_s:
+        return f"Crash at {story.facts['impact_speed_mps']:.1f} m/s"
+    events = story.events
+    alerts = events.detail[(events.event == "alert") & events.time_s.between(time_s - _ALERT_SHOWN_S, time_s)]
+    return f"Alert: {alerts.iloc[-1]}" if len(alerts) else ""
+
+
+def _corners(box: Box) -> list[tuple[float, float]]:
+    left, right, bottom, top = box
+    return [(left, bottom), (right, bottom), (right, top), (left, top)]

@@ -1,0 +1,120 @@
+"""Runs over time: gaze and alerts, gap and speed."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.lines import Line2D
+
+from glancesim.attention.logit import FIRST_OFF_PATH, Focal
+from glancesim.core.records import Array
+from glancesim.report.replay.story import Story, shown_span
+from glancesim.report.style import BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION, line_styles, named_rows, panels
+
+if TYPE_CHECKING:
+    from glancesim.agents.model import TrafficModel
+
+FOCAL_POINTS = [point.name.lower().replace("_", " ") for point in Focal]
+# Each event's label, marker and colour.
+_MARKS = {
+    "alert": ("alert", "^", "black"),
+    "brake": ("driver brakes", "o", GREEN),
+    "system_brake": ("system brakes", "s", PURPLE),
+    "lane_change": ("lane change", "D", BLUE),
+    "crash": ("crash", "X", VERMILION),
+}
+
+
+def plot_run(*models: "TrafficModel", vehicle: str | None = None, ax: Axes | None = None) -> Array:
+    """What a vehicle went through: by default, the one whose outcome the study counts.
+
+    One model shows each focal point. Several, such as one run under two treatments, are drawn over each other.
+    """
+    return plot_stories([Story(model.simulation, vehicle) for model in models], ax)
+
+
+def plot_stories(stories: list[Story], ax: Axes | None) -> Array:
+    rows = len(FOCAL_POINTS) + 1 if len(stories) == 1 else len(stories)
+    heights = [0.15 + 0.2 * rows, 1.3, 1.3]
+    gaze, gap, speed = drawn = panels(ax, (6.4, 1.1 + sum(heights)), heights, sharex=True)[:, 0]
+    timeline = Timeline(gaze, [story.treatment for story in stories] if stories[1:] else None)
+    timeline.show(stories, np.inf)
+    shown = {event for story in stories for event in story.events.event}
+    timeline.legend(shown)
+
+    styles = line_styles([story.treatment for story in stories], with_grey=len(stories) > 1)
+    for story in stories:
+        _plot_motion(gap, speed, story, styles[story.treatment])
+    _key(gap, {"true": "solid", "believed": "dotted"}, gap.get_legend_handles_labels()[0] if stories[1:] else [])
+    _key(speed, {"own": "solid", "vehicle ahead": "dashed"}, [])
+    from_s, until_s = shown_span(stories)
+    gap.set(ylabel="Gap (m)", ylim=(0, None))
+    speed.set(
+        ylabel="Speed (m/s)",
+        ylim=(0, None),
+        xlabel="Time (s)",
+        xlim=(from_s, until_s + 0.02 * (until_s - from_s) + 0.01),
+    )
+    return drawn
+
+
+class Timeline:
+    """Bars for the gaze and marks for events: a row for each of several runs, or else one for each focal point."""
+
+    def __init__(self, ax: Axes, runs: Sequence[str] | None) -> None:
+        self._ax, self._has_row_per_run = ax, runs is not None
+        named_rows(ax, [*FOCAL_POINTS, "events"] if runs is None else runs)
+        ax.tick_params(axis="y", labelsize="small", length=0)
+        self._bars = ax.add_collection(PolyCollection([], linewidths=0), autolim=False)
+        self._marks = {
+            event: ax.plot(
+                [], [], marker, color=colour, markeredgecolor="white", markeredgewidth=0.5, markersize=8, label=label
+            )[0]
+            for event, (label, marker, colour) in _MARKS.items()
+        }
+
+    def show(self, stories: Sequence[Story], until_s: float) -> list[Any]:
+        """Returns the artists that changed."""
+        bars = pd.concat([story.fixations.assign(run=row) for row, story in enumerate(stories)])
+        bars = bars[bars.start_s < until_s]
+        point, left = bars.area.cat.codes.to_numpy(), bars.start_s.to_numpy()
+        right, row = (
+            np.minimum(left + bars.duration_s, until_s),
+            bars.run.to_numpy() if self._has_row_per_run else point,
+        )
+        corners = [(left, row - 0.35), (right, row - 0.35), (right, row + 0.35), (left, row + 0.35)]
+        self._bars.set_verts(np.transpose(corners, (2, 0, 1)))  # type: ignore[attr-defined]
+        self._bars.set(facecolor=np.where(point >= FIRST_OFF_PATH, ORANGE, SKY), antialiased=False)
+
+        for event, line in self._marks.items():
+            marks = [
+                (time_s, row if self._has_row_per_run else len(FOCAL_POINTS))
+                for row, story in enumerate(stories)
+                for time_s, kind in zip(story.events.time_s, story.events.event, strict=True)
+                if kind == event and time_s <= until_s
+            ]
+            line.set_data(*np.reshape(marks, (-1, 2)).T)
+        return [self._bars, *self._marks.values()]
+
+    def legend(self, events: set[str] | None = None) -> None:
+        handles = [line for event, line in self._marks.items() if events is None or event in events]
+        place: dict[str, Any] = {"loc": "lower right", "bbox_to_anchor": (1, 1), "borderaxespad": 0}
+        self._ax.legend(
+            handles=handles, frameon=False, ncols=5, fontsize="small", handletextpad=0, columnspacing=0.6, **place
+        )
+
+
+def _plot_motion(gap: Axes, speed: Axes, story: Story, style: dict[str, Any]) -> None:
+    own, colour = story.trajectory, style["color"]
+    gap.plot(own.time_s, own.gap_m, **style)
+    gap.plot(own.time_s, own.believed_gap_m, color=colour, linestyle="dotted")
+    speed.plot(own.time_s, own.speed_mps, color=colour)
+    speed.plot(own.time_s, own.lead_speed_mps, color=colour, linestyle="dashed", linewidth=1)
+
+
+def _key(ax: Axes, dashes: dict[str, Any], first: list[Any]) -> None:
+    lines = [Line2D([], [], color=GREY, linewidth=1, linestyle=dash, label=label) for label, dash in dashes.items()]
+    ax.legend(handles=[*first, *lines], frameon=False, fontsize="small", loc="lower left", ncols=1 + bool(first))

@@ -1,0 +1,50 @@
+"""A few runs in which a treatment made the difference, chosen by rule and replayed."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from glancesim.agents.simulation import Simulation
+from glancesim.report.replay.story import Story
+from glancesim.report.replay.timeline import plot_stories
+from glancesim.report.style import data_uri
+from glancesim.runs.results import Result
+from glancesim.study.schema import Study
+
+AMONG_FIRST = 200_000
+_MOST = 4
+# Replaying takes a Python call a step, so a longer run is left to `glancesim replay`.
+_MOST_STEPS, _MOST_VEHICLE_STEPS = 100_000, 20_000_000
+
+
+class Example(NamedTuple):
+    run: int
+    treatment: str
+    caption: str
+    image: str
+
+
+def examples(result: Result, study: Study) -> Iterator[Example]:
+    scene = study.scene(study.treatment(None))
+    steps = scene.duration_s / scene.step_s
+    if steps > _MOST_STEPS or steps * len(scene.cast) > _MOST_VEHICLE_STEPS:
+        return
+    for run, name, which in _chosen(result):
+        stories = [Story(Simulation(study, treatment, run).finish()) for treatment in (study.reference, name)]
+        outcomes = " ".join(f"With {story.treatment}: {story.outcome}." for story in stories)
+        yield Example(run, name, f"Run {run}: {which}. {outcomes}", data_uri(plot_stories(stories, None)))
+
+
+def _chosen(result: Result) -> list[tuple[int, str, str]]:
+    """The median crash of each kind that each treatment changed, the commonest kinds first; then severe ones."""
+    groups = [
+        (name, str(change), runs.impact_speed_mps.sort_values(kind="stable"))
+        for name in result.treatments[1:]
+        for change, runs in result.changed_runs(name, AMONG_FIRST).groupby("change")
+    ]
+    groups.sort(key=lambda group: -len(group[2]))
+    chosen: dict[tuple[int, str], str] = {}
+    for share, word in ((0.5, "the median"), (0.95, "a severe one (95th percentile)")):
+        for name, change, speeds in groups:
+            run = int(speeds.index[int(share * len(speeds))])
+            chosen.setdefault((run, name), f"{word} of the crashes that {name} {change}")
+    return [(run, name, which) for (run, name), which in chosen.items()][:_MOST]

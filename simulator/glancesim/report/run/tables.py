@@ -1,0 +1,122 @@
+"""A study's result as tables."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from glancesim.attention.posterior import BUNDLED
+from glancesim.core.published import published
+from glancesim.report.digest import Grid
+from glancesim.report.labels import LABELS, NOTHING, Cell, written
+from glancesim.runs.results import Result
+
+CRASHES = ("crash_rate", "crash_reduction", "injury_risk", "injury_reduction", "impact_speed_mps")
+ALERTS = ("alerts_per_hour", "interventions_per_hour", "alerted_share")
+GLANCES = ("prc", "overall_pgd_off_2", "sequences_per_hour", "vts_prc", "ttt_median_s")
+GLANCES_IN_SEQUENCES = ("off_p50_s", "off_p95_s", "pgd_off_2", "on_p50_s", "pgd_on_1")
+# Of tasks and of traffic; shown where a study has them.
+_FURTHER = (
+    "relative_risk", "extra_risk_s", "striking_rate", "struck_rate", "side_impact_rate", "cut_in_noticed_s",
+    "lane_change_conflicts", "all_crashes",
+)  # fmt: skip
+_COLUMNS = 5
+
+
+def cells(result: Result, metric: str) -> dict[str, Cell]:
+    """One metric by treatment, with as many digits as its intervals support."""
+    found = {str(treatment): written(LABELS[metric], *row) for treatment, row in result.metric(metric).iterrows()}
+    found = {name: found.get(name, Cell(NOTHING)) for name in result.treatments}
+    return found | {result.treatments[0]: Cell(NOTHING)} if metric.endswith("_reduction") else found
+
+
+def overall(result: Result, metric: str) -> pd.DataFrame:
+    """By treatment, the `estimate` and one 95% interval (`low`, `high`) for all that the result quantifies.
+
+    Sampling error and the posterior are independent, so their margins add in squares, on each side. An interval over
+    cases holds the Monte Carlo error already, and stands in for it where it is the wider.
+    """
+    rows = result.metric(metric)
+    estimate, ends = rows.estimate, {}
+    for end, sign in (("low", -1), ("high", 1)):
+        sampling = np.fmax(sign * (rows[f"mc_{end}"] - estimate), sign * (rows.get(f"case_{end}", np.nan) - estimate))
+        ends[end] = estimate + sign * np.hypot(sampling, (rows[f"posterior_{end}"] - estimate).fillna(0))
+    is_reduction, is_share = metric.endswith("_reduction"), LABELS[metric].unit == "%"
+    least = -np.inf if is_reduction or metric == "extra_risk_s" else 0
+    return pd.DataFrame({"estimate": estimate, **ends}).clip(least, 1 if is_share else np.inf)
+
+
+def estimate_grid(result: Result, metrics: tuple[str, ...], title: str = "") -> Grid:
+    columns = [cells(result, metric) for metric in metrics]
+    rows: list[list[str | Cell]] = [[name, *(column[name] for column in columns)] for name in result.treatments]
+    return Grid(["Treatment", *(LABELS[metric].text for metric in metrics)], rows, title)
+
+
+def conflict_grids(result: Result) -> list[Grid]:
+    further = tuple(name for name in _FURTHER if has_any(result, name))
+    groups = [CRASHES, *(further[first : first + _COLUMNS] for first in range(0, len(further), _COLUMNS))]
+    return [estimate_grid(result, metrics) for metrics in groups]
+
+
+def has_any(result: Result, metric: str) -> bool:
+    return metric in result.metrics and bool(result.metric(metric).estimate.fillna(0).ne(0).any())
+
+
+def glance_grids(result: Result, condition: str) -> list[Grid]:
+    """The drives' glance metrics, over the figures that the paper prints for this driving condition."""
+    tables = published(BUNDLED)
+
+    def printed(model: str, parameter: str, scale: float, digits: int, unit: str = "") -> Cell:
+        row = tables[model][parameter][condition]
+        mean, low, high = (f"{scale * value:.{digits}f}" for value in (row["mean"], *row["hpd"]))
+        return Cell(f"{mean}{unit}", posterior=f"{low}–{high}")
+
+    paper = {
+        "prc": Cell(f"{tables['routine'][condition]['prc']:.0%}"),
+        "vts_prc": printed("prc", "mean", 100, 0, "%"),
+        "ttt_median_s": printed("ttt", "median", 1, 2),
+        "off_p50_s": printed("off_path", "median", 1, 2),
+    }
+    grids = []
+    for group in (GLANCES, GLANCES_IN_SEQUENCES):
+        if metrics := tuple(name for name in group if result.metric(name).estimate.notna().any()):
+            grid = estimate_grid(result, metrics)
+            last: list[str | Cell] = [f"Morando et al., {condition}", *(paper.get(name, NOTHING) for name in metrics)]
+            grids.append(Grid(grid.headings, [*grid.rows, last]))
+    return grids
+
+
+def by_model(result: Result) -> pd.DataFrame:
+    """The structural sensitivity: the reference's crash rate, then the others' reductions, each a `variant`."""
+    table = result.sensitivity
+    variant = table.treatment + (" (" + table.fcw_effect + ")").fillna("")
+    is_reference = variant == variant.iloc[0]
+    wanted = table.metric == np.where(is_reference, "crash_rate", "crash_reduction")
+    return table.assign(variant=variant, is_reference=is_reference)[wanted]
+
+
+def model_grid(result: Result) -> Grid:
+    table = by_model(result)
+    rows: list[list[str | Cell]] = [
+        [f"{variant} {'crashes' if own.is_reference.all() else 'prevents'}", *map(_percent, own.itertuples())]
+        for variant, own in table.groupby("variant", sort=False)
+    ]
+    return Grid(["", *table.response.unique()], rows)
+
+
+def model_ranges(result: Result) -> pd.DataFrame:
+    """By treatment, the least and the most crashes prevented under any driver model, the study's own included."""
+    own = result.metric("crash_reduction").estimate.iloc[1:]
+    if not result.provenance["sensitivity_runs"]:
+        return pd.DataFrame(columns=["min", "max"])
+    others = by_model(result).query("metric == 'crash_reduction'").set_index("treatment").estimate
+    return pd.DataFrame(
+        pd.concat([own, others[others.index.isin(own.index)]]).groupby(level=0, sort=False).agg(["min", "max"]).dropna()
+    )
+
+
+def _percent(row: Any) -> Cell:
+    if math.isnan(row.estimate):
+        return Cell(NOTHING)
+    return written(LABELS[row.metric], row.estimate, row.mc_low, row.mc_high)

@@ -1,0 +1,23 @@
+"""The HTML report of a validation."""
+
+from pathlib import Path
+
+from glancesim.core.folders import versions
+from glancesim.inference.sampler import sampler_versions
+from glancesim.report.pages import write_page
+from glancesim.report.style import data_uri, offscreen
+from glancesim.report.validation.figures import plot_ranks
+from glancesim.report.validation.wording import finding_grid
+from glancesim.validation.suite import Validation
+
+
+@offscreen()
+def write_validation_report(validation: Validation, path: Path) -> None:
+    write_page(
+        "validation",
+        path,
+        validation=validation,
+        grids={name: finding_grid(check) for name, check in validation.checks.items()},
+        figures={name: data_uri(plot_ranks(validation)) for name, check in validation.checks.items() if check.ranks},
+        versions=versions() | sampler_versions(),
+    )

@@ -1,0 +1,1 @@
+"""The live viewer: Mesa's SolaraViz, served to this machine alone."""

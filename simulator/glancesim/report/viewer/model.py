@@ -1,0 +1,44 @@
+"""The model that the viewer steps, and makes again from its controls."""
+
+import math
+from typing import Any, ClassVar
+
+from glancesim.agents.model import TrafficModel
+from glancesim.core.errors import InputError, check_whole
+from glancesim.core.streams import MAX_SEED
+from glancesim.study.schema import Study
+
+
+class Viewed(TrafficModel):
+    """SolaraViz resets a model by calling its class with the controls' values, so the class holds the study.
+
+    A value that cannot be used leaves the model at `opening`, with a `problem` to show.
+    """
+
+    study: ClassVar[Study]
+    opening: ClassVar[dict[str, Any]]
+
+    def __init__(self, treatment: str, seed: int | str, run: int | str) -> None:
+        self.problem = ""
+        try:
+            self._start(treatment, _whole(seed), _whole(run))
+        except InputError as error:
+            self.problem = str(error)
+            self._start(**self.opening)
+
+    def _start(self, treatment: str, seed: Any, run: Any) -> None:
+        check_whole("seed", seed, 0, MAX_SEED)
+        super().__init__(self.study.model_copy(update={"seed": seed}), treatment, run, record_every_s=math.inf)
+
+    @classmethod
+    def controls(cls) -> dict[str, dict[str, Any]]:
+        boxes = {
+            key: {"type": "InputText", "label": key.title(), "value": str(cls.opening[key])} for key in ("seed", "run")
+        }
+        choice = {"type": "Select", "label": "Treatment", "values": list(cls.study.treatments)}
+        return {"treatment": choice | {"value": cls.opening["treatment"]}, **boxes}
+
+
+def _whole(typed: int | str) -> int | str:
+    text = str(typed).strip()
+    return int(text) if text.isdecimal() and len(text) < 20 else typed

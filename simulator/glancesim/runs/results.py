@@ -1,0 +1,93 @@
+"""A finished study, read from its folder."""
+
+import tomllib
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from glancesim.adas.system import System
+from glancesim.core.errors import known
+from glancesim.core.folders import REPORT, open_provenance
+from glancesim.core.spreadsheets import read_csv
+from glancesim.core.stored import Stored
+from glancesim.runs.storing import STUDY_FILE
+from glancesim.study.loading import read_draft
+from glancesim.study.schema import Study
+
+RESULT_FORMAT = 1
+SUMMARY, RUNS, GLANCES = "summary.csv", "runs.parquet", "glances.parquet"
+BY_CASE, SENSITIVITY = "by_case.csv", "sensitivity.csv"
+RESULT_FILES = (SUMMARY, RUNS, GLANCES, BY_CASE, SENSITIVITY, REPORT, STUDY_FILE)
+
+
+class Result(Stored):
+    """A result folder. Its tables are read when they are first used."""
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """A row per treatment and metric: the estimate, with its 95% Monte Carlo and posterior intervals."""
+        return read_csv(self.path(SUMMARY), ["treatment"])
+
+    @cached_property
+    def runs(self) -> pd.DataFrame:
+        """A row per run and treatment."""
+        return pd.read_parquet(self.path(RUNS))
+
+    @cached_property
+    def glances(self) -> pd.DataFrame:
+        """The glance log of the uneventful drives. `condition` is the treatment."""
+        return pd.read_parquet(self.path(GLANCES))
+
+    @cached_property
+    def by_case(self) -> pd.DataFrame:
+        """A row per case and treatment, for a study with a case table."""
+        return read_csv(self.path(BY_CASE), ["treatment", "case"])
+
+    @cached_property
+    def sensitivity(self) -> pd.DataFrame:
+        """The headline metrics under each response model and FCW effect."""
+        return read_csv(self.path(SENSITIVITY), ["treatment", "fcw_effect"])
+
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        """The tables of `study.toml`, which can be read without any systems of your own that it names."""
+        return tomllib.loads(self.path(STUDY_FILE).read_text("utf-8"))
+
+    @property
+    def treatments(self) -> list[str]:
+        return list(self.summary.treatment.unique())
+
+    @property
+    def metrics(self) -> list[str]:
+        return list(self.summary.metric.unique())
+
+    def metric(self, name: str) -> pd.DataFrame:
+        """One metric's rows of the summary, by treatment."""
+        known(name, self.metrics, "this result has no metric")
+        return self.summary[self.summary.metric == name].drop(columns="metric").set_index("treatment")
+
+    def changed_runs(self, treatment: str, among_first: int | None = None) -> pd.DataFrame:
+        """The runs in which a treatment `prevented` or `caused` a crash, with that crash's speed."""
+        names = [self.treatments[0], known(treatment, self.treatments, "this result has no treatment")]
+        wanted = [("crashed", "==", True), ("treatment", "in", names)]
+        limit = [] if among_first is None else [("run", "<", among_first)]
+        columns = ["run", "treatment", "impact_speed_mps"]
+        crashes = pd.read_parquet(self.path(RUNS), columns=columns, filters=[*wanted, *limit])
+        changed = crashes.drop_duplicates("run", keep=False) if names[0] != treatment else crashes.iloc[:0]
+        change = np.where(changed.treatment == treatment, "caused", "prevented")
+        return changed.assign(change=change).set_index("run").sort_index()[["change", "impact_speed_mps"]]
+
+    def study(self, systems: Sequence[type[System]] = ()) -> Study:
+        """The study as it was run. Pass any systems of your own that it used."""
+        self._refuse_changed([STUDY_FILE, *self.provenance["inputs"]])
+        return replace(read_draft(self.folder / STUDY_FILE, systems), name=self.provenance["study"]).validated()
+
+
+def load_result(folder: str | Path) -> Result:
+    """Open a folder that `run` wrote. No code in it is ever run."""
+    return Result(Path(folder), open_provenance(Path(folder), "run", RESULT_FORMAT))

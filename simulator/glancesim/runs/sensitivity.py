@@ -1,0 +1,67 @@
+"""The headline again under each response model and FCW effect, which move it far more than any interval shows."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from glancesim.adas.fcw import Effect, Fcw
+from glancesim.driving.response import RESPONSE_MODELS
+from glancesim.driving.settings import Driver
+from glancesim.runs.conflicts import monte_carlo_estimates
+from glancesim.runs.workers import Workers
+from glancesim.study.schema import Study
+from glancesim.study.treatments import Treatment
+
+COMPARED_RESPONSES = ("accumulator", "accumulator_expecting", "threshold", "markkula2016", "r157")
+_HEADLINE = ("crash_rate", "crash_reduction", "injury_reduction")
+_COLUMNS = ["response", "fcw_effect", "treatment", "metric", "estimate", "mc_low", "mc_high"]
+
+
+def structural_sensitivity(study: Study, workers: Workers, runs: int) -> pd.DataFrame:
+    """A row per response model, FCW effect, treatment and metric. `fcw_effect` is empty where there is no FCW."""
+    return pd.DataFrame(
+        [row for model in _models(study) for row in _rows(study, model, workers, runs)], columns=_COLUMNS
+    )
+
+
+def _models(study: Study) -> list[str]:
+    return list(dict.fromkeys([study.driver.response.model, *COMPARED_RESPONSES]))
+
+
+def _rows(study: Study, model: str, workers: Workers, runs: int) -> Iterator[tuple[Any, ...]]:
+    variants = {
+        (name, effect): _with_effect(treatment, effect).model_copy(
+            update={"driver": _responding(treatment.driver, model)}
+        )
+        for name, treatment in study.treatments.items()
+        for effect in _effects(treatment)
+    }
+    changes: dict[str, Any] = {"treatments": variants, "driver": _responding(study.driver, model)}
+    changes["vehicles"] = {name: _driven_by(vehicle, model) for name, vehicle in study.vehicles.items()}
+    changes["traffic"] = study.traffic and _driven_by(study.traffic, model)
+    found = monte_carlo_estimates(study.model_copy(update=changes), workers, f"Under {model}", runs)
+    for (name, effect), estimates in zip(variants, found, strict=True):
+        written = "" if effect is None else effect.name.lower()
+        yield from ((model, written, name, *estimate[:4]) for estimate in estimates if estimate.metric in _HEADLINE)
+
+
+def _responding(driver: Driver, model: str) -> Driver:
+    """The study's own settings stay in force under its own model."""
+    is_same = driver.response.model == model
+    return driver if is_same else driver.model_copy(update={"response": RESPONSE_MODELS[model]()})
+
+
+def _driven_by(vehicle: Any, model: str) -> Any:
+    return vehicle.model_copy(update={"driver": _responding(vehicle.driver, model)}) if vehicle.driver else vehicle
+
+
+def _effects(treatment: Treatment) -> list[Effect | None]:
+    """The treatment's own effect first, since the first variant of the first treatment is the reference."""
+    own = [system.effect for system in treatment.systems if isinstance(system, Fcw)]
+    return list(dict.fromkeys([own[0], *Effect])) if own else [None]
+
+
+def _with_effect(treatment: Treatment, effect: Effect | None) -> Treatment:
+    warnings = [system for system in treatment.systems if isinstance(system, Fcw)]
+    return treatment.model_copy(update={fcw.key(): fcw.model_copy(update={"effect": effect}) for fcw in warnings})
