@@ -94,6 +94,20 @@ def test_a_driver_waits_for_a_car_seen_in_the_mirror():
     assert (time_s > 4, crashed, believed) == (True, False, ["fast"])
 
 
+@pytest.mark.parametrize("first_m", [-2, -12], ids=["alongside", "about_to_pass"])
+def test_a_passing_car_does_not_hide_the_next_in_the_mirror(first_m):
+    road = gs.Freeway(driver={"glances": {"off_path_s": [[0.1, 0.3]], "area": "mirror"}})
+    ego = road.add_vehicle("ego", speed_kmh=25)
+    road.add_vehicle("first", lane=2, control="scripted", speed_kmh=50, position_m=first_m)
+    road.add_vehicle("second", lane=2, control="scripted", speed_kmh=50, behind="first", gap_m=18)
+    road.add_vehicle("queue", control="scripted", speed_kmh=25, ahead_of="ego", gap_m=15)
+    ego.change_lane(2, look_first_s=1)
+    road.run(0.5)
+    believed = set(ego.beliefs.vehicle)
+    road.run(15)
+    assert (ego.crashed, ego.lane, believed) == (False, 2, {"queue", "first", "second"})
+
+
 def test_an_impact_conserves_momentum_and_the_wrecks_are_cleared():
     road = gs.Freeway(lanes=1, clear_after_s=20)
     truck = road.add_vehicle("truck", type="truck", control="scripted", speed_kmh=72)

@@ -106,19 +106,26 @@ def _take_in_adjacent(world: World, vehicle: Vehicle, point: int, time_s: float)
 
 @rule
 def _scan_behind(world: World, vehicle: Vehicle, time_s: float, looks: bool) -> int:
-    """The cues of the nearest vehicle behind in each lane, as far back as the perception domain is long."""
+    """The cues of the vehicles behind in each lane, up to the first that stays behind while the look is fresh.
+
+    A driver who saw only the one that is passing would take the lane behind it for empty. The mirror reaches as far
+    back as the perception domain is long.
+    """
     run: Run = world.runs[0]
     cues, unseen = 0, _lanes_in_view(vehicle) & (2 << run.lanes) - 2
     reach_m = domain_ends(vehicle.mind.domains, vehicle.speed_mps)[2]
+    fresh_s = vehicle.mind.lane_changing.mirror_fresh_s
     for places in range(1, behind_count(world, vehicle) + 1):
         index = neighbour(world, vehicle, -places)
         other: Vehicle = world.vehicles[index]
         if not unseen or distance(run, other, vehicle) > reach_m:
             break
         if other.lanes & unseen:
-            cues, unseen = cues | _cues_of(other, time_s), unseen & ~other.lanes
+            cues |= _cues_of(other, time_s)
             if looks:
                 _remember(world, vehicle, index, -distance(run, other, vehicle) - other.length_m)
+            if gap_between(run, other, vehicle) > (other.speed_mps - vehicle.speed_mps) * fresh_s:
+                unseen &= ~other.lanes
     return cues
 
 
