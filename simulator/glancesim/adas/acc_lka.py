@@ -47,7 +47,7 @@ class AccLka(System):
             self.working_speed_mps = car.speed_mps
         gap_m, speed_mps = car.gap_m + self.working_lag_m, self.working_speed_mps
         required_mps2 = required_decel(gap_m, speed_mps, car.lead_speed_mps, car.lead_accel_mps2)
-        accel_mps2 = _command(self, car, gap_m, speed_mps, required_mps2)
+        accel_mps2 = _command(self, car, gap_m, speed_mps)
         inverse_tau = max(speed_mps - car.lead_speed_mps, 0.0) / max(gap_m, 0.01)
         car.expected_inverse_tau = inverse_tau if required_mps2 <= self.max_decel_mps2 else 0.0
 
@@ -62,12 +62,13 @@ class AccLka(System):
 
 
 @rule
-def _command(acc: AccLka, car: Car, gap_m: float, speed_mps: float, required_mps2: float) -> float:
+def _command(acc: AccLka, car: Car, gap_m: float, speed_mps: float) -> float:
     accel_mps2 = acc.speed_gain * (car.desired_speed_mps - speed_mps)
     if gap_m <= acc.range_m:
         spare_m = gap_m - _STANDSTILL_GAP_M - acc.time_gap_s * speed_mps
         accel_mps2 = min(accel_mps2, acc.gap_gain * spare_m + acc.speed_gain * (car.lead_speed_mps - speed_mps))
         # A linear law alone meets a stopped lead too late.
+        required_mps2 = required_decel(gap_m - _STANDSTILL_GAP_M, speed_mps, car.lead_speed_mps, car.lead_accel_mps2)
         if required_mps2 > acc.max_decel_mps2 / 3:
             accel_mps2 = min(accel_mps2, -1.2 * required_mps2)
     return min(max(accel_mps2, -acc.max_decel_mps2), acc.max_accel_mps2)

@@ -26,6 +26,8 @@ USUAL_HEADINGS = {role: [role] for role in ("driver", "segment", "condition", "t
     role: [stem + ending for stem in _STEMS.get(role, [role]) for ending in _ENDINGS] for role in TIME_ROLES
 }
 USUAL_HEADINGS["time"].append("frame")
+USUAL_HEADINGS["driver"].append("participant")
+USUAL_HEADINGS["area"].append("aoi")
 # Headings that probably hold an optional role. To ignore one would pool what should be kept apart.
 _LOOKS_LIKE = {
     "driver": r"(driver|participant|subject|subj|person)_?(id|no|nr|number|code)?",

@@ -4,7 +4,7 @@ import math
 
 from glancesim.attention.durations import long_glance, short_glance
 from glancesim.attention.habits import Habits
-from glancesim.attention.observed import resample
+from glancesim.attention.observed import observed_duration
 from glancesim.attention.rare_events import Tilt, off_path_score
 from glancesim.core.jit import rule
 from glancesim.core.records import Array, Record
@@ -111,7 +111,7 @@ def _duration(
         return long_glance(stream, habits.long_mu_s, habits.long_lambda_s, habits.stretch, length_biased)
     observed = habits.observed_off if off_path else habits.observed_on
     if observed.stop:
-        return resample(observed, durations, stream, length_biased)
+        return observed_duration(observed, durations, stream, length_biased)
     if off_path:
         shift = habits.off_sigma**2 if length_biased else 0.0
         z = normal(stream) if is_past else off_path_score(clock.tilt, stream)

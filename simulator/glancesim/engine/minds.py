@@ -3,8 +3,6 @@
 import math
 from typing import Any
 
-import numpy as np
-
 from glancesim.adas.monitor import Monitor
 from glancesim.attention.glance_file import GlanceFile
 from glancesim.attention.logit import Intention, Logit
@@ -53,14 +51,13 @@ class Minds:
 
     def _observed(self, table: Array) -> dict[str, Any]:
         first = sum(map(len, self.durations))
-        self.durations.append(table)
-        mean_s = np.diff(table["share_so_far"], prepend=0) @ table["duration_s"]
-        return {"first": first, "stop": first + len(table), "mean_s": mean_s}
+        self.durations.append(table.ravel())
+        return {"first": first, "stop": first + table.shape[1], "resamples": len(table)}
 
     def _clock(self, driver: Driver) -> dict[str, Any]:
         glances = driver.glances
         if isinstance(glances, GlanceFile):
-            tables = zip(("observed_off", "observed_on"), glances.durations, strict=True)
+            tables = {"observed_off": glances.durations.off_path, "observed_on": glances.durations.on_path}.items()
             return {"task_s": math.inf, "habits": {name: self._observed(t) for name, t in tables if t is not None}}
         if isinstance(glances, TimedTask):
             return {"task_s": glances.task_s}

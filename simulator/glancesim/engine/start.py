@@ -6,6 +6,7 @@ import numpy as np
 
 from glancesim.attention.gaze import start_gaze
 from glancesim.attention.habits import draw_habits
+from glancesim.attention.observed import take_resample
 from glancesim.attention.rare_events import start_tilt
 from glancesim.core.distributions import sample
 from glancesim.core.jit import entry_point, rule
@@ -124,6 +125,8 @@ def _start_driver(world: World, index: int, key: Key, posterior_chance: float) -
         mind.first_population, mind.populations = mind.first_automated, mind.automated
     draw = int(posterior_chance * mind.populations)
     vehicle.outcome.posterior_draw = draw
+    take_resample(mind.gaze.clock.habits.observed_off, world.durations, draw)
+    take_resample(mind.gaze.clock.habits.observed_on, world.durations, draw)
     open_stream(run.stream, key, _HABITS)
     draw_habits(mind.gaze.clock.habits, world.populations[mind.first_population + draw], run.stream)
     mind.response.responsive = _chance(run, key, _RESPONSIVE) >= mind.non_response

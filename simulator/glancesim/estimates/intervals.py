@@ -139,10 +139,11 @@ class PosteriorProbe:
 
     Some runs are simulated twice, alike but for the posterior draw. The difference in their outcomes is regressed
     on the difference in their draws, and the variance that this explains, less what noise alone would, is twice
-    the posterior variance.
+    the posterior variance. It is unknown where the draws' differences are.
     """
 
     def __init__(self, draw_differences: Floats) -> None:
+        self._is_unknown = bool(np.isnan(draw_differences[:1]).any())
         features = np.ascontiguousarray(draw_differences.T)
         scale = np.abs(features).max(axis=1, initial=0.0)
         self._features = features[scale > 0] / scale[scale > 0, None]
@@ -154,6 +155,8 @@ class PosteriorProbe:
         """1.96 posterior standard deviations, but no less than the pairs can resolve."""
         pairs, terms = self._features.shape[1], self._whitening.shape[1]
         changed = np.flatnonzero(differences)
+        if self._is_unknown:
+            return math.nan
         if not len(changed):
             return 0.0
         if pairs <= 2 * terms:

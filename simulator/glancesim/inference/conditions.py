@@ -41,7 +41,8 @@ class ConditionData:
             return (
                 f"has {self.sequences} complete time-sharing sequences and {self.censored} cut off by the edge of a "
                 f"recording or by missing data, where a fit needs {MIN_SEQUENCES} complete ones: 3 or more off-path "
-                "glances, with more than 3 s on-path before and after"
+                "glances, with more than 3 s on-path before and after. A study can draw from a log of bare task trials "
+                'without a fit: driver.glances = { file = "…", condition = "…" }'
             )
         if not MIN_DRIVERS <= len(self.drivers) <= MAX_DRIVERS:
             return (

@@ -1,8 +1,10 @@
 """Morando et al.'s drivers as a yardstick for a log's metrics."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
-from scipy.special import expit, ndtri
+from scipy.special import betainc, expit, log_ndtr, ndtr, ndtri
 
 from glancesim.analysis.extractor import VtsRules
 from glancesim.analysis.metrics import PERCENTILES
@@ -12,7 +14,7 @@ from glancesim.core.records import Array, Floats
 
 HIGHER, LOWER, UNCLEAR = "higher", "lower", "unclear"
 
-_DRAWS = 200
+_DRAWS, _TINY = 200, 1e-12
 _DRIVER_SCORES = ndtri((np.arange(21) + 0.5) / 21)  # equally likely drivers
 _ENDS = ("", "_low", "_high")
 
@@ -31,7 +33,7 @@ def compared(summary: pd.DataFrame, reference: Posterior, rules: VtsRules) -> pd
     """
     typical = reference.summary().set_axis([f"reference{end}" for end in _ENDS], axis="columns")
     typical.loc["prc", "reference"] = reference.overall_prc
-    paper = typical.join(_pooled_metrics(reference))
+    paper = typical.join(pooled_metrics(reference))
     table = summary.join(paper.loc[[name for name in paper.index if is_comparable(name, rules)]], on="metric")
     side, pooled_side = _side(table, "reference"), _side(table, "pooled_reference")
     agreed = np.where(side == pooled_side, side, 0 * side)
@@ -40,18 +42,16 @@ def compared(summary: pd.DataFrame, reference: Posterior, rules: VtsRules) -> pd
 
 def pooled_cdf(reference: Posterior, model: str, grid: Floats) -> Floats:
     """The distribution of `off_path`, `on_path`, `ttt` or `prc` over all drivers, a row per posterior draw."""
-    from scipy import stats  # slow to import
-
     draws = reference.draws.iloc[:: max(len(reference.draws) // _DRAWS, 1)]
     d = {name.removeprefix(f"{model}_"): draws[name].to_numpy()[:, None, None] for name in draws.columns}
     effect = d["beta"] + d["sigma_z"] * _DRIVER_SCORES[:, None]
     if model == "prc":
-        cdf = stats.beta.cdf(grid, expit(effect) * d["phi"], expit(-effect) * d["phi"])
+        cdf = betainc(expit(effect) * d["phi"], expit(-effect) * d["phi"], np.minimum(grid, 1))
     elif model == "on_path":
-        on_path = stats.invgauss(SEQUENCE_BREAK_S * expit(effect) / d["lambda"], scale=d["lambda"])
-        cdf = np.minimum(on_path.cdf(grid) / on_path.cdf(SEQUENCE_BREAK_S), 1)
+        on_path = partial(_inverse_gaussian_cdf, SEQUENCE_BREAK_S * expit(effect), d["lambda"])
+        cdf = np.minimum(on_path(np.maximum(grid, _TINY)) / on_path(np.array(SEQUENCE_BREAK_S)), 1)
     else:
-        cdf = stats.lognorm.cdf(grid, d["sigma"], scale=np.exp(effect))
+        cdf = ndtr((np.log(np.maximum(grid, _TINY)) - effect) / d["sigma"])
     if model in ("prc", "ttt"):
         return np.asarray(np.mean(cdf, axis=1))
     # A driver with shorter glances makes more of them. The other zone's glances last about a second.
@@ -59,7 +59,14 @@ def pooled_cdf(reference: Posterior, model: str, grid: Floats) -> Floats:
     return np.asarray((cdf * rate).sum(axis=1) / rate.sum(axis=1))
 
 
-def _pooled_metrics(reference: Posterior) -> pd.DataFrame:
+def _inverse_gaussian_cdf(mean: Floats, shape: Floats, x: Floats) -> Floats:
+    """As `scipy.stats` has it, whose import would be a twentieth of a study's time."""
+    scale = np.sqrt(shape / x)
+    return np.asarray(ndtr(scale * (x / mean - 1)) + np.exp(2 * shape / mean + log_ndtr(-scale * (x / mean + 1))))
+
+
+def pooled_metrics(reference: Posterior) -> pd.DataFrame:
+    """Metrics of sequences over all drivers: the posterior mean, and its 95% interval."""
     grids = {"off": np.linspace(0, 6, 121), "on": np.linspace(0, SEQUENCE_BREAK_S, 61)}
     grids |= {"ttt": np.linspace(0, 30, 61), "prc": np.linspace(0, 1, 41)}
     cdfs = {name: pooled_cdf(reference, name + "_path" * (name in ("off", "on")), grids[name]) for name in grids}

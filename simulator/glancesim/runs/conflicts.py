@@ -78,8 +78,9 @@ def _is_precise(precision: Precision, tallies: list[ConflictTally], runs: int, w
 
 
 def draw_differences(treatment: Treatment, draws: Array, other_draws: Array) -> Floats:
-    features = np.hstack([posterior.features for posterior in treatment.posteriors])
-    return np.asarray(features.take(draws, axis=0) - features.take(other_draws, axis=0))
+    """How the glance model differs between two posterior draws of each run."""
+    tables = treatment.draw_features
+    return np.hstack([table.take(draws, 0, mode="wrap") - table.take(other_draws, 0, mode="wrap") for table in tables])
 
 
 def run_columns(study: Study, outcomes: Array) -> Runs:

@@ -66,6 +66,10 @@ class Result(Stored):
     def metrics(self) -> list[str]:
         return list(self.summary.metric.unique())
 
+    def driver(self, treatment: str) -> dict[str, Any]:
+        """The `driver` table that was in force in a treatment."""
+        return dict(self.settings["treatments"][treatment].get("driver", self.settings["driver"]))
+
     def metric(self, name: str) -> pd.DataFrame:
         """One metric's rows of the summary, by treatment."""
         known(name, self.metrics, "this result has no metric")

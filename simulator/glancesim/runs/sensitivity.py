@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from glancesim.adas.acc_lka import AccLka
 from glancesim.adas.fcw import Effect, Fcw
 from glancesim.driving.response import RESPONSE_MODELS
 from glancesim.driving.settings import Driver
@@ -14,6 +15,7 @@ from glancesim.study.schema import Study
 from glancesim.study.treatments import Treatment
 
 COMPARED_RESPONSES = ("accumulator", "accumulator_expecting", "threshold", "markkula2016", "r157")
+_TO_FAILING_ACC = ("accumulator_acc_prediction", "accumulator_acc_gain")
 _HEADLINE = ("crash_rate", "crash_reduction", "injury_reduction")
 _COLUMNS = ["response", "fcw_effect", "treatment", "metric", "estimate", "mc_low", "mc_high"]
 
@@ -26,7 +28,8 @@ def structural_sensitivity(study: Study, workers: Workers, runs: int) -> pd.Data
 
 
 def _models(study: Study) -> list[str]:
-    return list(dict.fromkeys([study.driver.response.model, *COMPARED_RESPONSES]))
+    may_fail = any(isinstance(system, AccLka) and system.failure_share != 0 for system in study.systems)
+    return list(dict.fromkeys([study.driver.response.model, *COMPARED_RESPONSES, *_TO_FAILING_ACC * may_fail]))
 
 
 def _rows(study: Study, model: str, workers: Workers, runs: int) -> Iterator[tuple[Any, ...]]:

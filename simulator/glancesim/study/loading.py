@@ -1,5 +1,6 @@
 """Reading a study, with one clear message for the first thing that is wrong."""
 
+import json
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -21,6 +22,7 @@ StudySource = str | Path | Mapping[str, Any] | Study
 
 MAX_STUDY_BYTES = 1_000_000
 _MAX_DEPTH = 12
+_EVERY_TREATMENT = "treatments.*."
 
 
 @dataclass(frozen=True)
@@ -37,8 +39,19 @@ class Draft:
         table = self.table
         refuse_rivals(overrides or {}, self.where)
         for key, value in (overrides or {}).items():
-            table = _override(table, key, value, self.where)
+            for each in self.keys_for(key):
+                table = _override(table, each, value, self.where)
         return replace(self, table=table)
+
+    def keys_for(self, key: str) -> list[str]:
+        """The key itself; or, for `treatments.*.SYSTEM.…`, that key in each treatment that has the system."""
+        if (rest := key.removeprefix(_EVERY_TREATMENT)) == key:
+            return [key]
+        [part], tables = nest(rest, None), self.table["treatments"]
+        names = [name for name in tables if part in tables[name]] if _is_table_of_tables(tables) else []
+        if not names:
+            raise InputError(f"{self.where}: {key}: no treatment has '{part}'; name one in place of the *")
+        return [f"treatments.{json.dumps(name, ensure_ascii=False)}.{rest}" for name in names]
 
     def validated(self) -> Study:
         study = _validate(self.table, self.folder, self.systems, self.where)
@@ -76,6 +89,10 @@ def read_draft(source: StudySource, systems: Sequence[type[System]] = ()) -> Dra
     _refuse_deep_nesting(table, where)
     table.setdefault("treatments", {"baseline": {}})
     return Draft(name, table, folder, with_built_in(systems), where)
+
+
+def _is_table_of_tables(value: Any) -> bool:
+    return isinstance(value, dict) and all(isinstance(item, dict) for item in value.values())
 
 
 def _read(source: str) -> tuple[str, Table, Path]:

@@ -6,9 +6,11 @@ from typing import Any, Self
 from pydantic import TypeAdapter, ValidationInfo, create_model, model_validator
 
 from glancesim.adas.system import System
+from glancesim.attention.glance_file import GlanceFile
 from glancesim.attention.posterior import Condition, Posterior, load_posterior
 from glancesim.core.errors import InputError
 from glancesim.core.parameters import Parameters, key_error, number
+from glancesim.core.records import Floats
 from glancesim.driving.settings import Driver
 from glancesim.study.overrides import merge
 
@@ -36,6 +38,21 @@ class Treatment(Fitted):
         """Those that its drivers may come from."""
         automated = [Condition.ACC_LKA] if any(system.automates for system in self.systems) else []
         return [load_posterior(self.driver.posterior, condition) for condition in (self.driver.condition, *automated)]
+
+    @property
+    def draw_features(self) -> list[Floats]:
+        """For each source of its glances, a row per posterior draw or resample."""
+        glances = self.driver.glances
+        observed = [glances.durations.features] if isinstance(glances, GlanceFile) else []
+        return [*(posterior.features for posterior in self.posteriors), *observed]
+
+    @model_validator(mode="after")
+    def _has_a_task_if_timed(self) -> Self:
+        if self.task_length_s is not None and self.driver.glances in ("routine", "attentive", "logit"):
+            raise key_error(
+                "task_length_s", f'{self.driver.glances} drivers are not on a task; set driver.glances = "task" here'
+            )
+        return self
 
     @model_validator(mode="after")
     def _has_glances_for_automation(self) -> Self:

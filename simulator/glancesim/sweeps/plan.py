@@ -96,7 +96,7 @@ def _cell(draft: Draft, overrides: dict[str, Any]) -> Study:
     where = f"{draft.where} with {settings}{', …' * (len(overrides) > 4)}" if overrides else draft.where
     changed = replace(draft, where=where).changed(overrides)
     for key, value in overrides.items():
-        if not _holds(changed.table, nest(key, value)):
+        if not all(_holds(changed.table, nest(each, value)) for each in draft.keys_for(key)):
             raise InputError(f"{where}: {key}: is undone by a key that is varied after it; swap them or remove one")
     study = changed.validated()
     if study.conflict is None:

@@ -1,6 +1,7 @@
 """A finished sweep, read from its folder."""
 
 import json
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -25,6 +26,7 @@ SUMMARY, ESTIMATES, CELLS, STUDIES = "summary.csv", "summary.parquet", "cells.cs
 FRONT, INDICES = "front.csv", "sensitivity.csv"
 SWEEP_FILES = (SUMMARY, ESTIMATES, CELLS, STUDIES, FRONT, INDICES, REPORT)
 BENEFIT, COST = "crash_reduction", "alerts_per_hour"
+_OF_THE_DRIVER = re.compile(r"\.(driver|effect|reaction_s|eyes_back_s|compliance)(\.|$)")
 CELL_FACTS = ("runs_done", "is_precise", "uneventful_crashes")
 
 
@@ -44,6 +46,11 @@ class SweepResult(Stored):
     @property
     def keys(self) -> list[str]:
         return [axis["key"] for axis in self.provenance["axes"]]
+
+    @property
+    def circumstances(self) -> list[str]:
+        """The varied keys that a system's designer does not choose, such as the conflict and the driver."""
+        return [key for key in self.keys if not key.startswith("treatments.") or _OF_THE_DRIVER.search(key)]
 
     @property
     def design(self) -> str:
@@ -68,7 +75,8 @@ class SweepResult(Stored):
     def trade_off(self, benefit: str = BENEFIT, cost: str = COST) -> pd.DataFrame:
         """Two metrics side by side, for each treatment whose cost differs between cells.
 
-        `on_front` marks the cells whose benefit no other cell of that treatment reaches at the same or a lower cost.
+        `on_front` marks the cells whose benefit no other reaches at the same or a lower cost, with the same treatment
+        and the same `circumstances`.
         """
 
         def columns(name: str) -> pd.DataFrame:
@@ -78,10 +86,12 @@ class SweepResult(Stored):
             )
 
         table = pd.concat([columns(benefit), columns(cost)], axis=1).reset_index().dropna(subset=[benefit, cost])
-        table = table[table.groupby("treatment")[cost].transform("nunique") > 1]
-        table = table.sort_values(["treatment", cost, benefit, "cell"], ascending=[True, True, False, True])
-        best_so_far = table.groupby("treatment")[benefit].cummax().groupby(table.treatment).shift(fill_value=-np.inf)
-        return table.assign(on_front=table[benefit] > best_so_far).reset_index(drop=True)
+        alike = ["treatment", *self.circumstances]
+        table = table[table.groupby(alike)[cost].transform("nunique") > 1]
+        table = table.sort_values([*alike, cost, benefit, "cell"], ascending=[*[True] * len(alike), True, False, True])
+        table["best"] = table.groupby(alike)[benefit].cummax()
+        on_front = table[benefit] > table.groupby(alike).best.shift(fill_value=-np.inf)
+        return table.drop(columns="best").assign(on_front=on_front).reset_index(drop=True)
 
     def front(self, benefit: str = BENEFIT, cost: str = COST) -> pd.DataFrame:
         """The rows of `trade_off` that are on the front, from the cheapest up."""

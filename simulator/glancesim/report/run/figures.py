@@ -103,7 +103,7 @@ def sequences_of(result: Result) -> Extraction:
 def reference_of(result: Result) -> Posterior:
     """The paper's drivers in the first treatment's driving condition."""
     first: dict[str, Any] = result.settings["treatments"][result.treatments[0]]
-    condition = first.get("driver", result.settings["driver"]).get("condition", "")
+    condition = result.driver(result.treatments[0]).get("condition", "")
     is_automated = first.get("acc_lka", {}).get("switches_glances") or condition.lower() == "acc_lka"
     return load_posterior(condition="acc_lka" if is_automated else "manual")
 

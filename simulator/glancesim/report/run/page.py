@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+from glancesim.attention.glance_file import GlanceFile
+from glancesim.attention.posterior import BUNDLED
 from glancesim.report.pages import write_page
 from glancesim.report.parameters import parameter_grids
 from glancesim.report.reference import QUANTITIES, plot_cumulative
@@ -27,6 +29,7 @@ def write_report(result: Result, study: Study, path: Path) -> None:
         findings=wording.findings(result),
         interval_key=wording.interval_key(result),
         caveats=wording.caveats(result),
+        treatments=tables.treatment_grid(study),
         conflicts=tables.conflict_grids(result),
         crash_figures={
             "Crash rate by treatment": data_uri(figures.plot_crash_rates(result)),
@@ -37,10 +40,21 @@ def write_report(result: Result, study: Study, path: Path) -> None:
         models=_models(result) if result.provenance["sensitivity_runs"] else None,
         examples=list(examples(result, study)),
         among=min(AMONG_FIRST, result.provenance["runs"]),
-        posteriors=sorted({each.description for own in study.treatments.values() for each in own.posteriors}),
+        **_sources(study),
         parameters=parameter_grids(parameter_table(study)),
         own_systems=sorted({s.key() for s in study.systems if not type(s).__module__.startswith("glancesim.")}),
     )
+
+
+def _sources(study: Study) -> dict[str, Any]:
+    """Where the glances come from, since each source has its own limits."""
+    from_files = [own for own in study.treatments.values() if isinstance(own.driver.glances, GlanceFile)]
+    modelled = [own for own in study.treatments.values() if own not in from_files]
+    return {
+        "posteriors": sorted({each.description for own in modelled for each in own.posteriors}),
+        "has_papers_drivers": any(own.driver.posterior == BUNDLED for own in modelled),
+        "has_own_drivers": bool(from_files) or any(own.driver.posterior != BUNDLED for own in modelled),
+    }
 
 
 def _alerts(result: Result) -> dict[str, Any]:
@@ -58,7 +72,7 @@ def _glances(result: Result) -> dict[str, Any]:
         QUANTITIES[name][0]: data_uri(plot_cumulative(extraction, reference, name, styles, None))
         for name in (_GLANCE_FIGURES if len(extraction.sequences) else ())
     }
-    return {"grids": tables.glance_grids(result, reference.condition), "images": images}
+    return {"grids": tables.glance_grids(result, reference, extraction.rules), "images": images}
 
 
 def _models(result: Result) -> dict[str, Any]:

@@ -6,11 +6,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from glancesim.attention.posterior import BUNDLED
+from glancesim.analysis.extractor import VtsRules
+from glancesim.attention.glance_file import GlanceFile
+from glancesim.attention.posterior import BUNDLED, Posterior
+from glancesim.attention.regimes import ScriptedGlances, TimedTask
 from glancesim.core.published import published
+from glancesim.observed.reference import is_comparable, pooled_metrics
 from glancesim.report.digest import Grid
 from glancesim.report.labels import LABELS, NOTHING, Cell, written
 from glancesim.runs.results import Result
+from glancesim.study.schema import Study
+from glancesim.study.treatments import Treatment
 
 CRASHES = ("crash_rate", "crash_reduction", "injury_risk", "injury_reduction", "impact_speed_mps")
 ALERTS = ("alerts_per_hour", "interventions_per_hour", "alerted_share")
@@ -53,6 +59,27 @@ def estimate_grid(result: Result, metrics: tuple[str, ...], title: str = "") -> 
     return Grid(["Treatment", *(LABELS[metric].text for metric in metrics)], rows, title)
 
 
+def treatment_grid(study: Study) -> Grid:
+    rows = [
+        [name, ", ".join(system.key() for system in own.systems) or NOTHING, _glances(own), own.driver.response.model]
+        for name, own in study.treatments.items()
+    ]
+    return Grid(["Treatment", "Systems", "Glances", "Response"], rows, is_prose=True)
+
+
+def _glances(treatment: Treatment) -> str:
+    glances, posterior = treatment.driver.glances, treatment.posteriors[-1]
+    if isinstance(glances, GlanceFile):
+        return f"drawn from {glances.durations.description}"
+    if isinstance(glances, ScriptedGlances):
+        return "scripted"
+    if glances in ("attentive", "logit", "recorded"):
+        return str(glances)
+    regime = f"a task for {glances.task_s} s, then routine" if isinstance(glances, TimedTask) else glances
+    is_bundled = treatment.driver.posterior == BUNDLED
+    return f"{regime}; {f'Morando et al., {posterior.condition}' if is_bundled else posterior.description}"
+
+
 def conflict_grids(result: Result) -> list[Grid]:
     further = tuple(name for name in _FURTHER if has_any(result, name))
     groups = [CRASHES, *(further[first : first + _COLUMNS] for first in range(0, len(further), _COLUMNS))]
@@ -63,8 +90,9 @@ def has_any(result: Result, metric: str) -> bool:
     return metric in result.metrics and bool(result.metric(metric).estimate.fillna(0).ne(0).any())
 
 
-def glance_grids(result: Result, condition: str) -> list[Grid]:
-    """The drives' glance metrics, over the figures that the paper prints for this driving condition."""
+def glance_grids(result: Result, reference: Posterior, rules: VtsRules) -> list[Grid]:
+    """The drives' glance metrics, over those that the paper prints, and those of its drivers pooled as ours are."""
+    condition, pooled = reference.condition, pooled_metrics(reference)
     tables = published(BUNDLED)
 
     def printed(model: str, parameter: str, scale: float, digits: int, unit: str = "") -> Cell:
@@ -78,12 +106,22 @@ def glance_grids(result: Result, condition: str) -> list[Grid]:
         "ttt_median_s": printed("ttt", "median", 1, 2),
         "off_p50_s": printed("off_path", "median", 1, 2),
     }
+    references = {
+        f"Morando et al., {condition}": paper,
+        "their drivers, pooled": {
+            str(name): Cell((cell := written(LABELS[str(name)], *row)).estimate, posterior=cell.monte_carlo)
+            for name, row in pooled[pooled.index.isin(LABELS)].iterrows()
+        },
+    }
     grids = []
     for group in (GLANCES, GLANCES_IN_SEQUENCES):
         if metrics := tuple(name for name in group if result.metric(name).estimate.notna().any()):
             grid = estimate_grid(result, metrics)
-            last: list[str | Cell] = [f"Morando et al., {condition}", *(paper.get(name, NOTHING) for name in metrics)]
-            grids.append(Grid(grid.headings, [*grid.rows, last]))
+            last: list[list[str | Cell]] = [
+                [title, *(own.get(name, NOTHING) if is_comparable(name, rules) else NOTHING for name in metrics)]
+                for title, own in references.items()
+            ]
+            grids.append(Grid(grid.headings, [*grid.rows, *last]))
     return grids
 
 

@@ -49,7 +49,8 @@ def findings(result: Result) -> list[str]:
             sentences.append(f"With {name}, {_stated(result, 'crash_rate', name)} do")
         else:
             change = _stated(result, "injury_reduction", name, flipped=injuries < 0)
-            sentences.append(f"{_effect(result, name)}. Injuries {'rise' if injuries < 0 else 'fall'} by {change}")
+            effect = f"{_effect(result, name)}{_task_risk(result, name)}"
+            sentences.append(f"{effect}. Injuries {'rise' if injuries < 0 else 'fall'} by {change}")
     return [f"{sentence}{_price(result, name)}." for sentence, name in zip(sentences, result.treatments, strict=True)]
 
 
@@ -67,6 +68,13 @@ def caveats(result: Result) -> list[str]:
     if cases := result.provenance.get("cases"):
         weighting = "in proportion to their weights" if cases["is_weighted"] else "equally: the table has no weights"
         notes.append(f"The {cases['count']:,} cases of {cases['file']} were drawn {weighting}.")
+    if result.metric("crash_rate").posterior_low.isna().any():
+        notes.append(
+            "Where the posterior interval is unknown, no interval holds the uncertainty of the glance data. It needs "
+            "some dozens of runs and, for glances from a file, a log of three or more drivers."
+        )
+    if "relative_risk" in result.metrics and result.driver(reference)["glances"] == "task":
+        notes.append(f"Risks are relative to {reference}, whose drivers are on a task too, not to routine driving.")
     if has_any(result, "no_conflict_share"):
         notes.append(
             f"{cells(result, 'no_conflict_share')[reference].estimate} of runs are no conflict: even with no response "
@@ -103,6 +111,13 @@ def _effect(result: Result, name: str) -> str:
     return f"{name} {verb} crashes by {change.estimate} (95% interval {change.monte_carlo}{models})"
 
 
+def _task_risk(result: Result, name: str) -> str:
+    if "relative_risk" not in result.metrics or name not in result.metric("relative_risk").index:
+        return ""
+    risk, extra = (_stated(result, metric, name) for metric in ("relative_risk", "extra_risk_s"))
+    return f": a relative risk of {risk}, so one task adds as much risk as {extra} seconds of {result.treatments[0]}"
+
+
 def _price(result: Result, name: str) -> str:
     if not has_any(result, "alerts_per_hour") or not result.metric("alerts_per_hour").estimate[name]:
         return ""
@@ -110,13 +125,19 @@ def _price(result: Result, name: str) -> str:
 
 
 def _model_range(result: Result) -> str:
-    spans = [f"{_span(*row)} with {name}" for name, row in model_ranges(result).iterrows()]
-    opening = "Under other response models and FCW effects, the crashes prevented range from"
-    return f"{opening} {', '.join(spans)}." if spans else ""
+    spans = [f"{_change_span(*row)} with {name}" for name, row in model_ranges(result).iterrows()]
+    return f"Across response models and FCW effects, crashes {'; '.join(spans)}." if spans else ""
+
+
+def _change_span(least: float, most: float) -> str:
+    if least < 0 < most:
+        return f"change by {_span(-most, -least)}"
+    return f"rise by {_span(-most, -least)}" if least < 0 else f"fall by {_span(least, most)}"
 
 
 def _span(low: float, high: float) -> str:
-    ends = (f"{end:.{1 if 0.99 < end < 1 else 0}%}" for end in (low, high))  # nearly all is not all
+    """In whole percent, unless that would read as all or nothing."""
+    ends = (f"{end:.{1 if 0.99 < abs(end) < 1 or 0 < abs(end) < 0.02 else 0}%}" for end in (low + 0, high + 0))
     return " to ".join(ends).replace("-", "−")
 
 

@@ -79,14 +79,17 @@ def plot_heat_map(
 
 
 def plot_front(result: SweepResult, benefit: str = BENEFIT, cost: str = COST, ax: Axes | None = None) -> Axes:
-    """Benefit against cost: a dot per cell, and a line through each treatment's front with its intervals."""
-    ax, styles, table = axes(ax, height=4.0), line_styles(result.treatments), result.trade_off(benefit, cost)
+    """Benefit against cost: a dot per cell, and a line through each front with its intervals."""
+    table = result.trade_off(benefit, cost)
     for metric in (benefit, cost):
         table[[metric, f"{metric}_low", f"{metric}_high"]] *= label_of(metric).scale
-    for name, own in table.groupby("treatment", sort=False):
-        front, colour = own[own.on_front], styles[str(name)]["color"]
+    groups = table.groupby(["treatment", *result.circumstances], sort=False)
+    fronts = {", ".join(map(str, key)): own for key, own in groups}
+    ax, styles = axes(ax, height=4.0), line_styles(list(fronts), with_grey=False)
+    for name, own in fronts.items():
+        front, colour = own[own.on_front], styles[name]["color"]
         ax.plot(own[cost], own[benefit], ".", color=colour, alpha=0.35, markersize=4, rasterized=True)
-        ax.plot(front[cost], front[benefit], marker="o", markersize=4, drawstyle="steps-post", **styles[str(name)])
+        ax.plot(front[cost], front[benefit], marker="o", markersize=4, drawstyle="steps-post", **styles[name])
         ax.vlines(front[cost], front[f"{benefit}_low"], front[f"{benefit}_high"], color=colour, alpha=0.4)
         ax.hlines(front[benefit], front[f"{cost}_low"], front[f"{cost}_high"], color=colour, alpha=0.4)
     ax.set(xlabel=axis_title(cost), ylabel=axis_title(benefit))

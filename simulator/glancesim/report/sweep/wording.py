@@ -68,6 +68,11 @@ def findings(result: SweepResult) -> list[str]:
 
 def caveats(result: SweepResult) -> list[str]:
     cells, notes = result.cells, [RARE_EVENTS_NOTE] if result.provenance["rare_events"] else []
+    if not any("response" in key for key in result.keys):
+        notes.append(
+            "These figures hold for one response model, which can matter more than any key. Run the setting that you "
+            "choose with `glancesim run --set KEY=VALUE`, whose report shows it under the others."
+        )
     if short := int((~cells.is_precise).sum()):
         notes.append(f"In {short:,} cells the limit of runs came before the precision; raise precision.max_runs.")
     if crashed := int((cells.uneventful_crashes > 0).sum()):
