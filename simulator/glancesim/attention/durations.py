@@ -2,7 +2,7 @@
 
 import math
 
-from glancesim.core.jit import rule
+from glancesim.core.jit import entry_point, rule
 from glancesim.core.streams import Stream, normal, uniform
 
 SEQUENCE_BREAK_S = 3.0
@@ -13,7 +13,7 @@ def _normal_cdf(z: float) -> float:
     return 0.5 * math.erfc(-z / math.sqrt(2))
 
 
-@rule
+@entry_point
 def conditional_means(mean: float, shape: float) -> tuple[float, float]:
     """E[X | X ≤ 3 s] and E[X | X > 3 s]."""
     scale = math.sqrt(shape / SEQUENCE_BREAK_S)

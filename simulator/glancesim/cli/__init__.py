@@ -1,5 +1,7 @@
 """The command line: parse, call the library, print. The library is imported late, so that `--help` is quick."""
 
+import atexit
+import gc
 import signal
 import sys
 from importlib import import_module
@@ -7,6 +9,8 @@ from importlib import import_module
 import typer
 
 from glancesim.core.errors import InputError
+
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for _name in ("run", "replay", "view", "studies", "sweep", "analyze", "fit", "monitor", "onsets", "validate"):
@@ -33,6 +37,9 @@ def _glancesim(
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
+    # The libraries make a million objects that live to the end. Searching them for garbage would take a second.
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     try:
         app()
     except InputError as error:

@@ -120,9 +120,12 @@ def offscreen() -> Iterator[None]:
 
 def data_uri(drawn: Axes | Array) -> str:
     """The figure as an SVG image to embed in a page, where the browser draws its text."""
-    buffer = io.BytesIO()
+    buffer, figure = io.BytesIO(), figure_of(drawn)
+    if layout := figure.get_layout_engine():  # left to itself, saving would draw the figure twice
+        layout.execute(figure)
+        figure.set_layout_engine(None)
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "glancesim"}):
-        figure_of(drawn).savefig(buffer, format="svg", metadata={"Date": None})
+        figure.savefig(buffer, format="svg", metadata={"Date": None})
     return "data:image/svg+xml;base64," + base64.b64encode(buffer.getvalue()).decode()
 
 

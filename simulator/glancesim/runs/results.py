@@ -64,7 +64,7 @@ class Result(Stored):
 
     @property
     def metrics(self) -> list[str]:
-        return list(self.summary.metric.unique())
+        return list(self._by_metric)
 
     def driver(self, treatment: str) -> dict[str, Any]:
         """The `driver` table that was in force in a treatment."""
@@ -72,8 +72,7 @@ class Result(Stored):
 
     def metric(self, name: str) -> pd.DataFrame:
         """One metric's rows of the summary, by treatment."""
-        known(name, self.metrics, "this result has no metric")
-        return self.summary[self.summary.metric == name].drop(columns="metric").set_index("treatment")
+        return self._by_metric[known(name, self._by_metric, "this result has no metric")].copy(deep=False)
 
     def changed_runs(self, treatment: str, among_first: int | None = None) -> pd.DataFrame:
         """The runs in which a treatment `prevented` or `caused` a crash, with that crash's speed."""
@@ -90,6 +89,11 @@ class Result(Stored):
         """The study as it was run. Pass any systems of your own that it used."""
         self._refuse_changed([STUDY_FILE, *self.provenance["inputs"]])
         return replace(read_draft(self.folder / STUDY_FILE, systems), name=self.provenance["study"]).validated()
+
+    @cached_property
+    def _by_metric(self) -> dict[str, pd.DataFrame]:
+        groups = self.summary.set_index("treatment").groupby("metric", sort=False)
+        return {str(name): rows.drop(columns="metric") for name, rows in groups}
 
 
 def load_result(folder: str | Path) -> Result:

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.integrate import cumulative_trapezoid
-from scipy.ndimage import uniform_filter1d
+import scipy  # its parts load on first use, and most studies need neither
 
 from glancesim.attention.areas import off_path_point
 from glancesim.attention.logit import Focal
@@ -80,7 +79,7 @@ def _recording(name: str, event: pd.DataFrame, table: Table, written: dict[str, 
     response_s, started_s = _response(series)
     held_s = time_s[np.argmin(series["gap_m"])] if np.isnan(response_s) else response_s
     if "accel_mps2" in series:  # a speedometer lags and moves in steps, so it gives only the level
-        change = cumulative_trapezoid(series["accel_mps2"], time_s, initial=0)
+        change = scipy.integrate.cumulative_trapezoid(series["accel_mps2"], time_s, initial=0)
         near = np.abs(time_s - held_s + 1) <= 1 + MAX_HOLE_S / 2
         speed = change + np.mean((speed - change)[near])
 
@@ -160,7 +159,9 @@ def _response(series: dict[str, Array]) -> tuple[float, float]:
 def _smoothed(values: Floats) -> Floats:
     """A running mean that leaves a straight line as it is, at the ends too."""
     half = _SMOOTHING_SAMPLES // 2
-    return uniform_filter1d(np.pad(values, half, "reflect", reflect_type="odd"), _SMOOTHING_SAMPLES)[half:-half]
+    return scipy.ndimage.uniform_filter1d(np.pad(values, half, "reflect", reflect_type="odd"), _SMOOTHING_SAMPLES)[
+        half:-half
+    ]
 
 
 def _looks(time_s: Floats, gaze: "pd.Series[float]") -> list[tuple[float, float, Focal]]:

@@ -17,7 +17,8 @@ from glancesim.report.style import BLUE, GREEN, GREY, ORANGE, SKY, VERMILION, li
 
 _BEHIND_M, _LEAST_AHEAD_M, _MOST_AHEAD_M = 30.0, 60.0, 300.0
 _DASH_PITCH_M, _ALERT_SHOWN_S, _BRAKING_MPS2 = 12.0, 1.5, 0.7
-_ASPHALT, _VERGE = "#e4e4e4", "#f4f7f1"
+_ASPHALT = "#d4d4d4"
+_SHARE_PER_LETTER = 0.014  # of the view's width
 
 Box = tuple[float, float, float, float]  # left, right, bottom, top
 
@@ -32,7 +33,7 @@ class RoadView:
         self._ahead_m = float(np.clip(wanted_m, _LEAST_AHEAD_M, _MOST_AHEAD_M))
         self._roadside = (-2.2 * LANE, -1.6 * LANE)
         ax.set(xlim=(-_BEHIND_M, self._ahead_m), ylim=(self._roadside[0], (self._lanes + 0.5) * LANE), yticks=[])
-        ax.set(facecolor=_VERGE, xlabel="Distance ahead (m)")
+        ax.set(xlabel="Distance ahead (m)")
         ax.grid(False)
         ax.spines["left"].set_visible(False)
         ax.axhspan(-LANE / 2, (self._lanes - 0.5) * LANE, facecolor=_ASPHALT, edgecolor=GREY, linewidth=0.8)
@@ -67,7 +68,7 @@ class RoadView:
         self._show_gaze(story, own)
         self._status.set_text(status(story, time_s))
         self._banner.set_text(literal(_news(story, time_s)))
-        return [*self._shapes[:2], self._signs, *self._names, *self._shapes[2:], self._ray, self._status, self._banner]
+        return [*self._shapes, self._signs, *self._names, self._ray, self._status, self._banner]
 
     def _ahead_of(self, own: Any, position_m: Array) -> Array:
         ahead_m = position_m - own["position_m"]
@@ -111,7 +112,7 @@ class RoadView:
             return
         boxes = self._domain_boxes(story, own)
         colour = ORANGE if point >= FIRST_OFF_PATH else SKY
-        shades = [to_rgba(colour, 0.75) if at == point else to_rgba(SKY, 0.08) for at, _ in boxes]
+        shades = [to_rgba(colour, 0.75) if at == point else to_rgba(SKY, 0) for at, _ in boxes]
         self._domains.set(verts=[_corners(box) for _, box in boxes], facecolor=shades)
         left, right, bottom, top = next(box for at, box in boxes if at == point)
         target = (max(left, -_BEHIND_M) + min(right, self._ahead_m)) / 2, (bottom + top) / 2
@@ -127,7 +128,9 @@ class RoadView:
             Focal.ROADSIDE,
         )
         for name, at in zip(self._names, labelled, strict=True):
-            name.set_position((max(places[at][0], -_BEHIND_M) + 1, places[at][2] + 0.28 * LANE))
+            left, right, bottom, _ = places[at]
+            fits = right - left > _SHARE_PER_LETTER * len(name.get_text()) * (_BEHIND_M + self._ahead_m)
+            name.set(position=(max(left, -_BEHIND_M) + 1, bottom + 0.28 * LANE), visible=fits)
 
     def _domain_boxes(self, story: Story, own: Any) -> list[tuple[int, Box]]:
         """The adjacent domains come twice: on the inner side, and then on the outer."""

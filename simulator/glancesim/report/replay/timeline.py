@@ -68,7 +68,7 @@ class Timeline:
         self._ax, self._has_row_per_run = ax, runs is not None
         named_rows(ax, [*FOCAL_POINTS, "events"] if runs is None else runs)
         ax.tick_params(axis="y", labelsize="small", length=0)
-        self._bars = ax.add_collection(PolyCollection([], linewidths=0), autolim=False)
+        self._bars = ax.add_collection(PolyCollection([], edgecolors="face", linewidths=0.4), autolim=False)
         self._marks = {
             event: ax.plot(
                 [], [], marker, color=colour, markeredgecolor="white", markeredgewidth=0.5, markersize=8, label=label
@@ -87,7 +87,7 @@ class Timeline:
         )
         corners = [(left, row - 0.35), (right, row - 0.35), (right, row + 0.35), (left, row + 0.35)]
         self._bars.set_verts(np.transpose(corners, (2, 0, 1)))  # type: ignore[attr-defined]
-        self._bars.set(facecolor=np.where(point >= FIRST_OFF_PATH, ORANGE, SKY), antialiased=False)
+        self._bars.set(facecolor=np.where(point >= FIRST_OFF_PATH, ORANGE, SKY))
 
         for event, line in self._marks.items():
             marks = [

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from glancesim.agents.simulation import Simulation
 from glancesim.report.replay.story import Story
 from glancesim.report.replay.timeline import plot_stories
-from glancesim.report.style import data_uri
+from glancesim.report.style import data_uri, figure_of
 from glancesim.runs.results import Result
 from glancesim.study.schema import Study
 
@@ -31,7 +31,16 @@ def examples(result: Result, study: Study) -> Iterator[Example]:
     for run, name, which in _chosen(result):
         stories = [Story(Simulation(study, treatment, run).finish()) for treatment in (study.reference, name)]
         outcomes = " ".join(f"With {story.treatment}: {story.outcome}." for story in stories)
-        yield Example(run, name, f"Run {run}: {which}. {outcomes}", data_uri(plot_stories(stories, None)))
+        yield Example(run, name, f"Run {run}: {which}. {outcomes}", _drawn(stories))
+
+
+def _drawn(stories: list[Story]) -> str:
+    """With fixed margins, since finding them would take longer than all the rest."""
+    figure = figure_of(drawn := plot_stories(stories, None))
+    longest = max(len(label.get_text()) for label in drawn[0].get_yticklabels())
+    figure.set_layout_engine(None)
+    figure.subplots_adjust(max(0.02 + 0.012 * longest, 0.11), 0.11, 0.99, 0.93, hspace=0.15)
+    return data_uri(drawn)
 
 
 def _chosen(result: Result) -> list[tuple[int, str, str]]:

@@ -44,13 +44,15 @@ def overall(result: Result, metric: str) -> pd.DataFrame:
     cases holds the Monte Carlo error already, and stands in for it where it is the wider.
     """
     rows = result.metric(metric)
-    estimate, ends = rows.estimate, {}
-    for end, sign in (("low", -1), ("high", 1)):
-        sampling = np.fmax(sign * (rows[f"mc_{end}"] - estimate), sign * (rows.get(f"case_{end}", np.nan) - estimate))
-        ends[end] = estimate + sign * np.hypot(sampling, (rows[f"posterior_{end}"] - estimate).fillna(0))
-    is_reduction, is_share = metric.endswith("_reduction"), LABELS[metric].unit == "%"
-    least = -np.inf if is_reduction or metric == "extra_risk_s" else 0
-    return pd.DataFrame({"estimate": estimate, **ends}).clip(least, 1 if is_share else np.inf)
+    estimate, sides = rows.estimate.to_numpy()[:, None], np.array([-1, 1])
+    sampling, posterior, cases = (
+        sides * (rows.reindex(columns=[f"{kind}_low", f"{kind}_high"]).to_numpy() - estimate)
+        for kind in ("mc", "posterior", "case")
+    )
+    ends = estimate + sides * np.hypot(np.fmax(sampling, cases), np.nan_to_num(posterior))
+    least = -np.inf if metric.endswith("_reduction") or metric == "extra_risk_s" else 0
+    ends = ends.clip(least, 1 if LABELS[metric].unit == "%" else np.inf)
+    return pd.DataFrame(np.hstack([estimate, ends]), rows.index, ["estimate", "low", "high"])
 
 
 def estimate_grid(result: Result, metrics: tuple[str, ...], title: str = "") -> Grid:

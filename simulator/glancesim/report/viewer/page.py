@@ -13,7 +13,7 @@ from glancesim.report.replay.stage import Stage
 from glancesim.report.replay.story import Story
 from glancesim.report.viewer.model import Viewed
 
-_STEP_S_SHOWN, _PAUSE_MS = 0.1, 50  # with the time to draw, about real time
+_STEP_S_SHOWN, _PAUSE_MS = 0.1, 75  # with the time to draw, about real time
 _KEY = (
     "The shaded box is where the driver looks: blue on the road, orange off it. A dashed outline is where the driver "
     "believes the vehicle ahead to be. Reset applies a new treatment, seed or run."
@@ -43,8 +43,7 @@ def Picture(model: Viewed) -> None:  # noqa: N802
     if model.problem:
         solara.Error(model.problem)
     solara.Text(Viewed.study.question)
-    with solara.Div(style="overflow-x: auto"), solara.Div(style="min-width: 36rem"):
-        solara.Image(buffer.getvalue(), width="100%", format="png", classes=["stage"])
+    solara.Image(buffer.getvalue(), width="100%", format="png", classes=["stage"])
     ending = "" if model.running else f". The run is over: {story.outcome}."
     solara.Text(
         f"{story.treatment}: {status(story, model.time_s)}{ending}", classes=["status"], style="font-weight: 600"

@@ -17,6 +17,7 @@ _SOLARA = {
     "SOLARA_APP": "glancesim.report.viewer.page",
     "SOLARA_MODE": "production",
     "SOLARA_TELEMETRY_MIXPANEL_ENABLE": "false",  # it would report each visit to a third party
+    "SOLARA_CHECK_HOOKS": "off",  # it warns of Mesa's own code
     "SOLARA_THEME_SHOW_BANNER": "false",
     "SOLARA_THEME_LOADER": "plain",
 }
