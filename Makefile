@@ -1,29 +1,42 @@
 PYTHON ?= python3
-BIN := .venv/bin
+VENV ?= .venv
+BIN := $(VENV)/bin
+# Compiling every installed file would double the wait. Python compiles those that it imports.
+INSTALL := $(BIN)/python -m pip install --quiet --no-compile --editable
 
-.PHONY: demo test lint benchmark
+.PHONY: demo view test smoke lint benchmark
 
-demo: .venv/.has-package
+demo: $(VENV)/.has-package
 	$(BIN)/glancesim run rear-end
 
-test: .venv/.has-dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4
+view: $(VENV)/.has-view
+	$(BIN)/glancesim view rear-end
 
-lint: .venv/.has-dev
+# The engine is compiled first, or each worker would compile its own.
+test: $(VENV)/.has-dev
+	$(BIN)/python -c "import glancesim as gs; gs.replay(gs.run('rear-end', runs=1), 0)"
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
+
+smoke: VENV := .venv-smoke
+smoke:
+	$(MAKE) VENV=$(VENV) $(VENV)/.has-test
+	$(VENV)/bin/pytest -m smoke -p no:cacheprovider
+
+lint: $(VENV)/.has-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-benchmark: .venv/.has-benchmark
-	for name in speed commands analysis inference sweeps; do $(BIN)/python benchmarks/$$name.py || exit; done
+benchmark: $(VENV)/.has-benchmark
+	for name in speed commands calls analysis inference sweeps; do $(BIN)/python benchmarks/$$name.py || exit; done
 
 $(BIN)/python:
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv $(VENV)
 
-.venv/.has-package: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable .
+$(VENV)/.has-package: pyproject.toml | $(BIN)/python
+	$(INSTALL) .
 	@touch $@
 
-.venv/.has-%: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable ".[$*]"
-	@touch $@ .venv/.has-package
+$(VENV)/.has-%: pyproject.toml | $(BIN)/python
+	$(INSTALL) ".[$*]"
+	@touch $@ $(VENV)/.has-package

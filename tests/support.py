@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 from scipy import stats
 
 from glancesim.study.overrides import merge
@@ -20,6 +21,8 @@ from glancesim.validation.known_answers import threshold_driver as threshold_dri
 ROOT = Path(__file__).parents[1]
 DATA = ROOT.parent / "shared" / "data"
 TRACES = DATA / "morando2020-traces"
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MIXED_MODELS = pytest.mark.xdist_group("mixed models")  # on one worker, which compiles them once
 NO_DRIVES = {"uneventful.hours": 0}
 
 
@@ -35,6 +38,20 @@ def write_traces(folder, draws):
         columns = {f"{c.removeprefix(model + '_')}_manual": draws[c] for c in draws if c.startswith(model)}
         pd.DataFrame(columns).to_csv(folder / f"trace_{name}.csv", index=False)
     return folder
+
+
+def glance_log(drivers=6, sequences=25, median_s=0.8, condition="knobs", seed=1):
+    """Sequences of 3 to 7 log-normal off-path glances, between long on-path ones."""
+    rng, logs = np.random.default_rng(seed), []
+    for driver in range(drivers):
+        on_s = rng.wald(1.0, 4.0, (sequences, 7)).clip(max=2.9)
+        on_s = [value for row in on_s for value in (12.0, *row[: rng.integers(2, 7)])]
+        off_s = rng.lognormal(np.log(median_s) + rng.normal(0, 0.05), 0.5, len(on_s))
+        duration_s = np.append(np.column_stack([on_s, off_s]), 12.0)
+        area = np.resize(["forward", "display"], len(duration_s))
+        times = {"start_s": np.cumsum(duration_s) - duration_s, "duration_s": duration_s}
+        logs.append(pd.DataFrame({"driver": driver, "segment": condition, **times, "area": area}))
+    return pd.concat(logs, ignore_index=True).assign(condition=condition)
 
 
 def cli(*arguments, **environment):

@@ -1,28 +1,39 @@
 import ast
+import re
+from importlib.util import resolve_name
 
 import pytest
 
 from support import ROOT
 
 PACKAGE = ROOT / "simulator" / "glancesim"
-LAYERS = ["core", "analysis", "attention", "driving", "adas", "engine", "estimates", "study", "runs", "observed"]
-LAYERS += ["inference", "agents", "sweeps", "validation", "report", "api", "cli", "__main__", "__init__"]
-
-
-def layer_of(name):
-    return LAYERS.index(name.removesuffix(".py"))
+TABLE = re.findall(r"^\| (`\w+/`.*?) \|", (ROOT / "docs" / "architecture.md").read_text("utf-8"), re.M)
+LAYERS = re.findall(r"`(\w+)/`", " ".join(TABLE))
 
 
 def imported(path):
+    package = ".".join(path.relative_to(PACKAGE.parent).parts[:-1])
     for node in ast.walk(ast.parse(path.read_text("utf-8"))):
         if isinstance(node, ast.ImportFrom):
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{module}.{alias.name}" for alias in node.names)
         elif isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
 
 
-@pytest.mark.parametrize("part", sorted({path.relative_to(PACKAGE).parts[0] for path in PACKAGE.rglob("*.py")}))
-def test_imports_run_one_way(part):
-    paths = [path for path in PACKAGE.rglob("*.py") if path.relative_to(PACKAGE).parts[0] == part]
-    ours = {(path.name, name) for path in paths for name in imported(path) if name.startswith("glancesim.")}
-    assert [pair for pair in ours if layer_of(pair[1].split(".")[1]) > layer_of(part)] == []
+def layer_of(name):
+    """The package's own names are those of the API."""
+    part = [*name.split("."), ""][1]
+    return LAYERS.index(part if part in LAYERS else "api")
+
+
+def test_the_manual_lists_every_folder():
+    assert sorted(LAYERS) == sorted(path.parent.name for path in PACKAGE.glob("*/__init__.py"))
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_imports_run_one_way(layer):
+    ours = [(path.name, name) for path in (PACKAGE / layer).rglob("*.py") for name in imported(path)]
+    ours = [(file, name) for file, name in ours if name.partition(".")[0] == "glancesim"]
+    assert ours
+    assert [pair for pair in ours if layer_of(pair[1]) > LAYERS.index(layer)] == []

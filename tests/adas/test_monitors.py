@@ -17,9 +17,7 @@ def alerts(name, *glances, speed_kmh=100, **keys):
         *(glance if isinstance(glance, tuple) else (area, glance) for area, glance in zipped), strict=True
     )
     log = pd.DataFrame({"start_s": np.cumsum([0, *durations[:-1]]), "duration_s": durations, "area": areas})
-    return gs.monitor(
-        log, {name: keys}, speed_kmh=speed_kmh, log_format=gs.LogFormat(time_unit="s")
-    ).alerts.time_s.tolist()
+    return gs.monitor(log, {name: keys}, speed_kmh=speed_kmh, log_format={"time_unit": "s"}).alerts.time_s.tolist()
 
 
 @pytest.mark.parametrize(

@@ -131,6 +131,16 @@ def test_acc_follows_a_lead_to_a_stop_within_its_limit():
     assert model.trajectories.query("vehicle == 'follower'").accel_mps2.min() >= -3.5 - 1e-9
 
 
+def test_acc_never_creeps_into_a_lead_that_it_can_stop_behind():
+    conflict = {
+        "speed_kmh": {"uniform": [30, 100]},
+        "headway_s": {"uniform": [1, 3]},
+        "lead_decel_mps2": {"uniform": [1, 3.2]},
+    }
+    study = {"driver": {"glances": "attentive", "non_response": 1}, "conflict": conflict}
+    assert not outcomes(fitted(study, acc_lka={}), 3000)["crashed"].any()
+
+
 def test_acc_braking_draws_the_eyes_without_an_alert():
     model = gs.TrafficModel(fitted(changed(FOLLOWING, conflict={"lead_decel_mps2": 7}), acc_lka={}))
     model.run()

@@ -7,6 +7,8 @@ import pytest
 import glancesim as gs
 from support import CHECK_A, NO_DRIVES
 
+pytestmark = pytest.mark.smoke
+
 
 def test_agents_are_mesa_agents_that_can_be_collected():
     model = gs.TrafficModel(CHECK_A)

@@ -45,7 +45,7 @@ def test_a_hole_in_time_censors():
 
 
 def test_thresholds_are_parameters():
-    rules = gs.VtsRules(max_on_path_s=4, min_off_glances=1)
+    rules = {"max_on_path_s": 4, "min_off_glances": 1}
     assert gs.extract_vts(alternating(5, 1, 3.5, 1, 5, 2, 5), rules=rules).sequences.ttt_s.tolist() == [5.5, 2]
 
 

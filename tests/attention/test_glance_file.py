@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import glancesim as gs
+from glancesim.attention.resampling import driver_weights
 from support import CHECK_B, DATA, changed, outcomes, share_matches
 
 SLACK_S = 5 - 0.5 - 120 / 3.6 / 12
@@ -60,3 +61,52 @@ def test_the_100_car_log_keeps_its_share_of_time_on_path():
     assert share_matches(
         away["off_path_at_hazard"], np.average(raw.glance_location != "forward", weights=raw.glance_duration)
     )
+
+
+def drivers_log(off_path_s, condition="task"):
+    """Each driver alternates 1 s on-path with off-path glances of their own length."""
+    logs = [
+        pd.DataFrame(
+            {
+                "driver": driver,
+                "duration_s": [1.0, off_s] * 40 + [1.0],
+                "area": ["forward", "screen"] * 40 + ["forward"],
+            }
+        )
+        for driver, off_s in enumerate(off_path_s)
+    ]
+    return pd.concat(logs).assign(condition=condition, segment=condition)
+
+
+def test_only_the_trials_count_where_a_log_has_them():
+    task = drivers_log([3.0]).assign(trial=1)
+    around = pd.DataFrame({"driver": 0, "duration_s": [9.0, 0.5] * 30, "area": ["forward", "mirror"] * 30})
+    pd.concat([around.assign(condition="task", segment="task"), task]).to_csv("log.csv", index=False)
+    in_trials = outcomes(changed(CHECK_B, driver={"glances": "log.csv"}), 20_000)["crashed"]
+    assert share_matches(in_trials, (3 - SLACK_S) / 4)
+    everything = {"file": "log.csv", "trial_column": ""}
+    assert outcomes(changed(CHECK_B, driver={"glances": everything}), 2000)["crashed"].mean() < in_trials.mean() / 2
+
+
+def test_the_posterior_interval_is_that_of_a_ratio_over_drivers():
+    off_s = np.random.default_rng(1).uniform(1, 3.5, 24).round(2)
+    pd.concat([drivers_log(off_s), drivers_log(off_s[:2], "few")]).to_csv("log.csv", index=False)
+    treatments = {name: {"driver": {"glances": {"file": "log.csv", "condition": name}}} for name in ("task", "few")}
+    study = CHECK_B | {"treatments": treatments, "uneventful": {"hours": 0}, "sensitivity_runs": 0}
+    result = gs.run(study, runs=50_000)
+    rate = result.metric("crash_rate").loc["task"]
+
+    exposed_s, cycle_s = np.maximum(off_s - SLACK_S, 0), off_s + 1
+    expected = exposed_s.sum() / cycle_s.sum()
+    standard_error = np.std(exposed_s - expected * cycle_s, ddof=1) / cycle_s.mean() / np.sqrt(24)
+    assert share_matches(result.runs.query("treatment == 'task'").crashed, expected)
+    # A standard deviation from 200 resamples is itself uncertain by 5%.
+    assert (rate.posterior_high - rate.posterior_low) / 3.92 == pytest.approx(standard_error, rel=0.2)
+    assert np.isnan(result.metric("crash_rate").posterior_low.few)
+    assert "posterior interval is unknown" in " ".join(str(result).split())
+
+
+def test_a_driver_weighs_alike_in_every_condition():
+    first, second = driver_weights(list("abcde")), driver_weights(list("edcba"))
+    assert np.array_equal(first, second[:, ::-1])
+    assert np.ptp(first.mean(axis=0)) < 1e-12

@@ -20,6 +20,7 @@ def test_run_then_replay():
     replayed = cli("replay", "results/rear-end", 3, "--treatment", "fcw")
     assert "alert fcw" in replayed.stdout
     assert Path("results/rear-end/replay-3-fcw.png").read_bytes().startswith(b"\x89PNG")
+    assert "replay-3-baseline-aeb.gif" in cli("replay", "results/rear-end", 3, "--treatment", "aeb", "--animate").stdout
     Path("mine.png").write_text("mine")
     assert "not written by glancesim" in cli("replay", "results/rear-end", 3, "--out", "mine.png").stderr
 

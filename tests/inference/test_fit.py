@@ -13,23 +13,10 @@ from glancesim.inference.comparison import compare
 from glancesim.inference.sampler import quietly
 from glancesim.report.fit.figures import plot_differences
 from glancesim.validation.known_answers import check_b_by_draw
-from support import CHECK_B, DATA, share_matches
+from support import CHECK_B, DATA, MIXED_MODELS, glance_log, share_matches
 
+pytestmark = MIXED_MODELS
 SCREEN = "<b>$screen$"
-
-
-def glance_log(drivers=6, sequences=25, median_s=0.8, condition="knobs", seed=1):
-    """Sequences of 3 to 7 log-normal off-path glances, between long on-path ones."""
-    rng, logs = np.random.default_rng(seed), []
-    for driver in range(drivers):
-        on_s = rng.wald(1.0, 4.0, (sequences, 7)).clip(max=2.9)
-        on_s = [value for row in on_s for value in (12.0, *row[: rng.integers(2, 7)])]
-        off_s = rng.lognormal(np.log(median_s) + rng.normal(0, 0.05), 0.5, len(on_s))
-        duration_s = np.append(np.column_stack([on_s, off_s]), 12.0)
-        area = np.resize(["forward", "display"], len(duration_s))
-        times = {"start_s": np.cumsum(duration_s) - duration_s, "duration_s": duration_s}
-        logs.append(pd.DataFrame({"driver": driver, "segment": condition, **times, "area": area}))
-    return pd.concat(logs, ignore_index=True).assign(condition=condition)
 
 
 @pytest.fixture(scope="module")
@@ -38,6 +25,7 @@ def two(tmp_path_factory):
     return fit(log.reset_index(drop=True), reference="knobs", draws=1500, out=tmp_path_factory.mktemp("fit"))
 
 
+@pytest.mark.smoke
 def test_each_condition_is_recovered(two):
     summary = two.summary.set_index(["condition", "quantity"])
     assert two.converged
@@ -67,6 +55,7 @@ def test_the_report_tells_what_was_left_out_and_keeps_text_as_text(two):
     assert "<b>" not in page
 
 
+@pytest.mark.smoke
 def test_the_folder_opens_in_arviz(two):
     with quietly():
         import arviz as az

@@ -7,7 +7,9 @@ from glancesim.inference.diagnostics import Diagnosis
 from glancesim.inference.families import NUMPY
 from glancesim.inference.models import OFF_PATH, ON_PATH, PRC, Observations
 from glancesim.inference.sampler import Chains, Effort, sample
-from support import within_errors
+from support import MIXED_MODELS, within_errors
+
+pytestmark = MIXED_MODELS
 
 
 def on_path_density(y, eta, shape):

@@ -125,3 +125,19 @@ def test_naming_the_same_response_model_keeps_its_settings():
         CHECK_A, {"driver.response.delay_s": 1.5, "treatments.same": {"driver": {"response": "threshold"}}}
     )
     assert study.treatments["same"].driver.response.delay_s == 1.5
+
+
+def test_a_star_sets_a_key_in_every_treatment_that_has_the_system():
+    treatments = gs.load_study("rear-end", {"treatments.*.fcw.latency_s": 0.7}).treatments
+    assert {name: own.fcw.latency_s for name, own in treatments.items() if own.fcw} == {"fcw": 0.7, "fcw_aeb": 0.7}
+    with pytest.raises(gs.InputError, match="no treatment has 'addw'"):
+        gs.load_study("rear-end", {"treatments.*.addw.share": 0.5})
+
+
+def test_a_copied_study_brings_its_table_and_replaces_nothing():
+    copy = gs.copy_study("euro-ncap")
+    assert gs.load_study(copy).cases.frame.equals(gs.load_study("euro-ncap").cases.frame)
+    copy.write_text("mine")
+    with pytest.raises(gs.InputError, match="exists"):
+        gs.copy_study("euro-ncap")
+    assert copy.read_text() == "mine"

@@ -24,3 +24,16 @@ def test_the_extra_risk_of_a_task():
     assert result.metric("relative_risk").estimate.task == pytest.approx(rates.task / rates.routine)
     assert extra.estimate == pytest.approx(20 * (rates.task / rates.routine - 1))
     assert 0 < extra.mc_low < extra.estimate < extra.mc_high
+
+
+def test_a_failing_acc_brings_the_models_of_its_drivers():
+    def models(share):
+        changes = NO_DRIVES | {"treatments.*.acc_lka.failure_share": share, "driver.response": "threshold"}
+        return set(gs.run("acc-monitoring", runs=20, overrides=changes).sensitivity.response)
+
+    assert models(0.5) - models(0) == {"accumulator_acc_gain", "accumulator_acc_prediction"}
+
+
+def test_a_task_length_needs_a_task():
+    with pytest.raises(gs.InputError, match="task_length_s: routine drivers are not on a task"):
+        gs.load_study("task-risk", {"treatments.task.driver.glances": "routine"})

@@ -102,6 +102,7 @@ def test_a_spread_reaches_assumed_numbers_and_distributions():
             {},
             "gap_m and conflict.headway_s say the same thing",
         ),
+        ({"driver.response.gain": "2,3", "driver.response.model": "threshold,r157"}, {}, "is undone by a key"),
         ({"runs": "10,20"}, {"runs": 5}, "both set and varied"),
         ({"drivr.*": "10%"}, {}, "matches no number"),
         ({SPEED: []}, {}, "give a list of values"),

@@ -93,6 +93,14 @@ def test_the_front_holds_the_cells_that_nothing_beats(grid):
     assert pd.read_csv(grid.folder / "front.csv").cell.tolist() == unbeaten
 
 
+def test_each_driver_model_has_a_front_of_its_own():
+    key, models = "treatments.*.fcw.required_decel_mps2", ["accumulator", "r157"]
+    both = sweep(STUDY, {key: [0.5, 2], "driver.response.model": models}).front()
+    for model in models:
+        alone = sweep(STUDY, {THRESHOLD: [0.5, 2]}, overrides={"driver.response.model": model}).front()
+        assert both[both["driver.response.model"] == model][key].tolist() == alone[THRESHOLD].tolist() != []
+
+
 def test_figures_show_the_estimates(grid):
     rows = grid.metric("crash_reduction").query("treatment == 'fcw'")
     [curve] = plot_response(grid, where={LATENCY: 0.8}).lines

@@ -14,6 +14,9 @@ from glancesim.inference.families import LogNormal
 from glancesim.inference.models import OFF_PATH
 from glancesim.validation import focal_points, recovery
 from glancesim.validation.checks import Finding, Plan
+from support import MIXED_MODELS
+
+pytestmark = MIXED_MODELS
 
 
 class Small(Plan):

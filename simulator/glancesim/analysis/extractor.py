@@ -1,6 +1,6 @@
 """Visual time-sharing sequences from a glance log."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -49,7 +49,7 @@ def extract_vts(
     log: pd.DataFrame,
     on_path: Collection[str] = (ON_PATH_AREA,),
     missing: Collection[str] = (),
-    rules: VtsRules | None = None,
+    rules: VtsRules | Mapping[str, Any] | None = None,
 ) -> Extraction:
     """Find the visual time-sharing sequences in a log of `driver, segment, start_s, duration_s, area`.
 
@@ -59,7 +59,7 @@ def extract_vts(
     Raises:
         InputError: if a column is absent, a time is invalid, glances overlap, or no area is on-path.
     """
-    rules = rules or VtsRules()
+    rules = VtsRules.read(rules, "rules")
     if absent := [column for column in _COLUMNS if column not in log]:
         raise InputError(f"the glance log has no column '{absent[0]}'; it needs {', '.join(_COLUMNS)}")
     log, segment = in_order(log, rules.max_gap_s)

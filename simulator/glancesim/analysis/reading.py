@@ -17,7 +17,6 @@ from glancesim.analysis.sequences import Zone
 from glancesim.analysis.timing import timed
 from glancesim.core.errors import InputError
 from glancesim.core.folders import sha256
-from glancesim.core.parameters import explained
 from glancesim.core.records import Array, Floats
 from glancesim.core.units import HOUR_S
 
@@ -45,11 +44,6 @@ class Reading:
     bridged_s: Floats
 
 
-def as_format(written: FormatSource) -> LogFormat:
-    with explained("log_format"):
-        return written if isinstance(written, LogFormat) else LogFormat.model_validate(written or {})
-
-
 def log_name(source: LogSource) -> str:
     return "the glance log" if isinstance(source, pd.DataFrame) else Path(source).name
 
@@ -71,7 +65,7 @@ def read_log(source: LogSource, log_format: FormatSource = None) -> pd.DataFrame
     Raises:
         InputError: naming the file, the line or option, and the fix.
     """
-    return read_glances(source, as_format(log_format)).log
+    return read_glances(source, LogFormat.read(log_format, "log_format")).log
 
 
 def read_glances(source: LogSource, log_format: LogFormat) -> Reading:

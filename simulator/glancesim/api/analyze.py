@@ -8,11 +8,11 @@ from typing import Any
 import pandas as pd
 
 from glancesim.analysis.extractor import VtsRules
-from glancesim.analysis.reading import FormatSource, LogSource, as_format, log_name, log_provenance, read_glances
+from glancesim.analysis.log_format import LogFormat
+from glancesim.analysis.reading import FormatSource, LogSource, log_name, log_provenance, read_glances
 from glancesim.attention.posterior import Posterior, load_posterior
 from glancesim.core.errors import InputError
 from glancesim.core.folders import REPORT, seal, staged_if_wanted
-from glancesim.core.parameters import explained
 from glancesim.core.spreadsheets import write_csv
 from glancesim.observed.glances import Analysis, analyze_log
 from glancesim.runs.results import GLANCES
@@ -44,9 +44,8 @@ def analyze(
     Raises:
         InputError: if the log cannot be read as it is meant, or writing to `out` would replace other work.
     """
-    log_format = as_format(log_format)
-    with explained("rules"):
-        rules = VtsRules.model_validate(rules or {})
+    log_format = LogFormat.read(log_format, "log_format")
+    rules = VtsRules.read(rules, "rules")
     reference = _posterior(reference)
     _refuse_to_replace(out, log)
     with staged_if_wanted(out, _KIND, _FILES) as folder:

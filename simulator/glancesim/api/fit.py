@@ -14,7 +14,7 @@ from glancesim.analysis.columns import find_columns
 from glancesim.analysis.extractor import extract_vts
 from glancesim.analysis.log_format import LogFormat
 from glancesim.analysis.logs import folded
-from glancesim.analysis.reading import FormatSource, LogSource, as_format, log_name, log_provenance, read_log
+from glancesim.analysis.reading import FormatSource, LogSource, log_name, log_provenance, read_log
 from glancesim.attention.logit import LOGIT_FILE
 from glancesim.core.errors import InputError, check_whole, known
 from glancesim.core.folders import REPORT, seal, staged_if_wanted
@@ -71,7 +71,7 @@ def fit(
     """
     check_whole("draws", draws, 10, 50_000)
     check_whole("seed", seed, 0, MAX_SEED)
-    log_format, half_widths = as_format(log_format), read_rope(rope or {})
+    log_format, half_widths = LogFormat.read(log_format, "log_format"), read_rope(rope or {})
     name = log_name(log)
     extraction = extract_vts(read_log(log, log_format), log_format.on_path, log_format.missing)
     usable, skipped = _usable(list(split_conditions(extraction)), reference, name)
@@ -121,7 +121,7 @@ def fit_logit(
             raise InputError("log_format and areas have no effect on a table of choices; remove them")
         choices, log_format = data, LogFormat()
     else:
-        log_format = as_format(log_format)
+        log_format = LogFormat.read(log_format, "log_format")
         choices = choices_from_fixations(_read_fixations(data, log_format), areas, log_format.missing)
     result = estimate_logit(choices)
     with staged_if_wanted(out, "logit", (LOGIT_FILE, COEFFICIENTS_FILE)) as folder:

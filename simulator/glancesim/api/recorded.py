@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from glancesim.adas.system import System
-from glancesim.analysis.reading import FormatSource, LogSource, as_format, log_provenance
+from glancesim.analysis.log_format import LogFormat
+from glancesim.analysis.reading import FormatSource, LogSource, log_provenance
 from glancesim.core.folders import seal, sha256, staged
 from glancesim.core.spreadsheets import write_csv
 from glancesim.observed.monitoring import Monitoring, watch_log
@@ -32,7 +33,7 @@ def monitor(
         seed: for imperfect sensing.
         out: a folder for `alerts.csv` and `rates.csv`.
     """
-    log_format = as_format(log_format)
+    log_format = LogFormat.read(log_format, "log_format")
     found = watch_log(log, monitors, log_format, speed_kmh, systems, seed)
     if out is not None:
         with staged(Path(out), "monitor", ("alerts.csv", "rates.csv")) as folder:

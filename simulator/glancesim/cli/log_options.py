@@ -44,13 +44,10 @@ def with_log_options(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def with_options(**arguments: Any) -> None:
         from glancesim.analysis.log_format import LogFormat
-        from glancesim.core.parameters import explained
 
         options = {key: arguments.pop(key, None) for key in _OPTIONS}
         given = {key: ",".join(v) if isinstance(v, list) else v for key, v in options.items() if v is not None}
-        with explained("options"):
-            log_format = LogFormat.model_validate(given)
-        command(**arguments, log_format=log_format)
+        command(**arguments, log_format=LogFormat.read(given, "options"))
 
     parameters = []
     for own in signature(command).parameters.values():

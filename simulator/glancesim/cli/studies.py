@@ -6,18 +6,14 @@ from typing import Annotated
 
 from typer import Argument
 
-from glancesim.core.bundled import bundled_studies
-from glancesim.core.errors import InputError, suggestion
+from glancesim.core.bundled import bundled_studies, copy_study
 
 
-def studies(name: Annotated[str | None, Argument(help="Print this one, to save and edit.")] = None) -> None:
-    """List the bundled studies, or print one."""
-    texts = {key: path.read_text("utf-8") for key, path in bundled_studies().items()}
-    if name is None:
-        for key, text in texts.items():
-            print(textwrap.fill(f"{key:16}{tomllib.loads(text)['question']}", 100, subsequent_indent=" " * 16))
-    elif name in texts:
-        table = bundled_studies()[name].with_suffix(".csv")
-        print(texts[name].replace(f'"{table.name}"', f"'{table}'"), end="")
-    else:
-        raise InputError(f"no bundled study '{name}'; {suggestion(name, texts)}")
+def studies(name: Annotated[str | None, Argument(help="Copy this one to my-NAME.toml, to edit.")] = None) -> None:
+    """List the bundled studies, or copy one to edit."""
+    if name is not None:
+        print(f"Edit {(copy := copy_study(name))}, and then: glancesim run {copy}")
+        return
+    for key, path in bundled_studies().items():
+        question = tomllib.loads(path.read_text("utf-8"))["question"]
+        print(textwrap.fill(f"{key:16}{question}", 100, subsequent_indent=" " * 16))

@@ -5,7 +5,7 @@ The same class validates a table of a study file and describes the record that c
 
 import numbers
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -114,6 +114,12 @@ class Parameters(BaseModel, Record):
             if isinstance(value, Distribution) and (spec := self.spec(name)):
                 values[name] = value.clipped(spec.low, spec.high)
         return values
+
+    @classmethod
+    def read(cls, given: "Self | Mapping[str, Any] | None", where: str) -> Self:
+        """From an argument of a public call, which may be a dict of keys, or None for the defaults."""
+        with explained(where):
+            return given if isinstance(given, cls) else cls.model_validate(given or {})
 
     @classmethod
     def key_names(cls) -> list[str]:

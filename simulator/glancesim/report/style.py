@@ -71,17 +71,19 @@ def panels(
 
 
 def small_multiples(ax: Axes | None, count: int, xlabel: str, ylabel: str) -> Array:
-    """Panels with shared axes, six to a row."""
+    """Panels on the same scales, six to a row. Only those at the left and the bottom have ticks, which are slow."""
     rows, columns = -(-count // 6), min(count, 6)
     grid = panels(ax, (9.6, 0.5 + 1.45 * rows), [1] * rows, columns, sharex=True, sharey=True)
     for spare in grid.flat[count:]:
         spare.remove()
     drawn = grid.ravel()[:count]
-    for panel in drawn:
-        panel.tick_params(labelsize=8)
-    for panel in drawn[-columns:]:
-        panel.tick_params(labelbottom=True)
-    for panel in grid[:, 0]:
+    for place, panel in enumerate(drawn):
+        panel.xaxis.set_visible(place >= count - columns)
+        panel.yaxis.set_visible(place % columns == 0)
+    for panel in (*drawn[-columns:], *grid[:, 0]):
+        panel.grid(False)
+        panel.tick_params(labelsize=8, labelbottom=True)
+        panel.locator_params(nbins=3)
         panel.set_ylabel(ylabel, fontsize=9)
     grid[-1, 0].set_xlabel(xlabel, fontsize=9, loc="left")
     return drawn

@@ -16,7 +16,7 @@ from glancesim.inference.results import Fit
 from glancesim.report.fit.tables import digits, label, title
 from glancesim.report.style import GREEN, SKY, VERMILION, literal, panels, small_multiples
 
-MOST_DRIVERS = 17
+MOST_DRIVERS = 11
 _HEADLINE = ("off_p50_s", "off_p85_s", "off_p95_s", "off_p99_s", "pgd_off_2", "pgd_on_1", "vts_prc", "ttt_median_s")
 
 
@@ -57,7 +57,7 @@ def plot_predictive(
 ) -> Array:
     """Cumulative distributions of the data, in the band that holds 95% of replicated data sets at each value.
 
-    The first panel pools all drivers. The others show `drivers`: by default the 17 with the most data.
+    The first panel pools all drivers. The others show `drivers`: by default the 11 with the most data.
     """
     by_name = {own.name: own for own in GLMMS}
     glmm = by_name[_known("model", model, list(by_name))]
@@ -74,7 +74,7 @@ def plot_predictive(
         panel.fill_between(values, band[0], band[1], color=SKY, linewidth=0)
         panel.step(values, _cumulative(observed, values), where="post", color="black", linewidth=1)
         name, count = ("All drivers", counts.sum()) if driver is None else (names[driver][:12], counts[driver])
-        panel.set_title(literal(f"{name} ({count:,})"), fontsize=9)
+        panel.set_title(literal(f"{name} ({count:,})"), fontsize=9, y=1)
     return drawn
 
 

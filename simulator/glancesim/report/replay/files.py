@@ -71,6 +71,6 @@ def _animation(stories: list[Story]) -> bytes:
         duration=durations_ms,
         loop=0,
         comment=_CREATOR,
-        optimize=False,
+        optimize=True,
     )
     return buffer.getvalue()

@@ -117,7 +117,7 @@ class RoadView:
         left, right, bottom, top = next(box for at, box in boxes if at == point)
         target = (max(left, -_BEHIND_M) + min(right, self._ahead_m)) / 2, (bottom + top) / 2
         self._ray.set(
-            data=([-1.5, target[0]], [own["lateral_m"], target[1]]), color=VERMILION if colour == ORANGE else BLUE
+            data=([-1.5, target[0]], [own["lateral_m"], target[1]]), color="black" if colour == ORANGE else BLUE
         )
         places = dict(boxes)
         labelled = (

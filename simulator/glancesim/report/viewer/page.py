@@ -13,7 +13,7 @@ from glancesim.report.replay.stage import Stage
 from glancesim.report.replay.story import Story
 from glancesim.report.viewer.model import Viewed
 
-_STEP_S_SHOWN, _PAUSE_MS = 0.1, 75  # with the time to draw, about real time
+_PAUSE_MS = 21  # with the time to draw, about real time
 _KEY = (
     "The shaded box is where the driver looks: blue on the road, orange off it. A dashed outline is where the driver "
     "believes the vehicle ahead to be. Reset applies a new treatment, seed or run."
@@ -25,10 +25,10 @@ _DRAWING = threading.Lock()
 @solara.component  # type: ignore[untyped-decorator]
 def Page() -> None:  # noqa: N802
     model = solara.use_reactive(solara.use_memo(lambda: Viewed(**Viewed.opening), []))
-    name, steps = Viewed.study.name, max(round(_STEP_S_SHOWN / Viewed.study.step_s), 1)
+    name = Viewed.study.name
     solara.Title(f"{name} · glancesim")
     with solara.Column(style="max-width: 70rem; padding: .5rem"):
-        SolaraViz(model, model_params=Viewed.controls(), name=name, play_interval=_PAUSE_MS, render_interval=steps)
+        SolaraViz(model, model_params=Viewed.controls(), name=name, play_interval=_PAUSE_MS)
         # SolaraViz would give it half of the page's width, so the picture stands beside its grid of components.
         Picture(model.value)
 
