@@ -1,8 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-# Compiling every installed file would double the wait. Python compiles those that it imports.
-INSTALL := $(BIN)/python -m pip install --quiet --no-compile --editable
+INSTALL := $(BIN)/python -m pip install --quiet $(PIP_FLAGS) --editable
 
 .PHONY: demo view test smoke lint benchmark
 

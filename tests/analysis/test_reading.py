@@ -169,7 +169,7 @@ BY_FRAME = "start,end,area\n0,99,forward\n100,129,x\n130,199,forward\n200,239,x\
         ("time,area\n0,forward\n0.1,x\n0.05,x\n", {}, "line 4: is no later than line 3"),
         (GOOD.replace("driver", "Participant ID"), {}, "'participant_id' would be ignored"),
         (GOOD.replace("duration_s", "glance_dur"), {}, "'glance_dur' would be ignored"),
-        (GOOD.replace("area", "aoi"), {}, "--area-column.*its columns are: driver, segment, start_s, duration_s, aoi"),
+        (GOOD.replace("area", "zone"), {}, "--area-column.*columns are: driver, segment, start_s, duration_s, zone"),
         (GOOD, {"driver_column": "who"}, "no column 'who'"),
         (GOOD + "Total,5,20.2,11.2,\n", {}, "line 7, column 'driver': 'Total' is no driver"),
         (GOOD.replace("a,1,4,", ",1,4,"), {}, "line 3, column 'driver': the cell is empty"),
@@ -200,3 +200,9 @@ def test_any_table_gives_a_valid_log_or_an_input_error(headings, rows, options):
         return
     assert (log.duration_s > 0).all()
     assert np.isfinite(log.start_s).all()
+
+
+def test_an_eye_trackers_usual_headings_need_no_options():
+    Path("usual.csv").write_text(GOOD.replace("driver", "Participant").replace("area", "AOI"))
+    Path("standard.csv").write_text(GOOD)
+    assert read_log("usual.csv").equals(read_log("standard.csv"))
