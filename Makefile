@@ -1,7 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-INSTALL := $(BIN)/python -m pip install --quiet $(PIP_FLAGS) --editable
+PIP ?= $(BIN)/python -m pip install
+INSTALL = VIRTUAL_ENV=$(VENV) $(PIP) --quiet --editable
 
 .PHONY: demo view test smoke lint benchmark
 

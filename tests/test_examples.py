@@ -14,6 +14,7 @@ from typer.main import get_command
 
 import glancesim as gs
 from glancesim.cli import app
+from glancesim.inference.conditions import fit_condition
 from glancesim.study.loading import Draft
 from glancesim.study.overrides import merge
 from glancesim.sweeps.designs import DEFAULT_SAMPLES
@@ -21,7 +22,15 @@ from support import DATA, MIXED_MODELS, PAGES, glance_log
 
 # These serve until stopped, take minutes or need a cluster. They have tests of their own, and are only parsed here.
 ONLY_PARSED = ("glancesim view", "glancesim validate", "--scheduler", "SLURMCluster")
+FITS = {}
 WRITERS = {"run": "write_report", "sweep": "write_sweep_report", "fit": "write_fit_report"}
+
+
+def fitted_once(data, *arguments):
+    """Every example fits the same log."""
+    if data.name not in FITS:
+        FITS[data.name] = fit_condition(data, *arguments)
+    return FITS[data.name]
 
 
 @pytest.fixture(autouse=True)
@@ -35,6 +44,7 @@ def _small(monkeypatch):
 
     monkeypatch.setattr(Draft, "validated", shrunk)
     monkeypatch.setitem(DEFAULT_SAMPLES, "sensitivity", 8)
+    monkeypatch.setattr("glancesim.api.fit.fit_condition", fitted_once)
     for kind, name in WRITERS.items():
         monkeypatch.setattr(f"glancesim.report.{kind}.page.{name}", lambda *arguments: arguments[-1].touch())
 

@@ -13,7 +13,9 @@ FINDINGS = {
     "3-log-to-risk": "1 < (risks := result.metric('relative_risk').estimate).knobs < risks.touchscreen"
     " < milder.metric('relative_risk').estimate.touchscreen",
     "4-tuning-a-warning": "1.5 < chosen < 3.5 and confirmed.metric('crash_reduction').mc_low.fcw > 0",
-    "5-model-recovery": "(abs(found.estimate - pd.Series(truth)) < 4 * found.se).all() and checked.passed",
+    "5-model-recovery": "(abs(found.estimate - pd.Series(truth)) < 4 * found.se).all()"
+    " and abs(fit.summary.set_index('quantity')['mean'].off_path_sigma - SIGMA) < 4 * SIGMA / np.sqrt(len(rows))"
+    " and 'do not reproduce' in fit.notes[0]",
 }
 
 

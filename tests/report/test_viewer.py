@@ -14,10 +14,11 @@ from support import cli
 
 pytestmark = pytest.mark.xdist_group("viewer")
 HOSTILE = "<img src=x onerror=alert(1)>$x^$"
+FAR_OR_NEAR = {"lognormal": {"median": 150, "sigma": 20}, "clip": [12, 3000]}
 STUDY = {
     "question": "<script>alert(2)</script>",
     "driver": {"glances": "task"},
-    "conflict": {"speed_kmh": {"uniform": [60, 100]}, "gap_m": 12, "lead_decel_mps2": 9},
+    "conflict": {"speed_kmh": {"uniform": [60, 100]}, "gap_m": FAR_OR_NEAR, "lead_decel_mps2": 9},
     "treatments": {"baseline": {}, HOSTILE: {"fcw": {}}},
 }
 
@@ -26,7 +27,18 @@ STUDY = {
 def port(tmp_path_factory):
     study = tmp_path_factory.mktemp("viewer") / "study.toml"
     study.write_text(tomli_w.dumps(STUDY), "utf-8")
-    line = [sys.executable, "-m", "glancesim", "view", study, "--run", "2", "--no-browser"]
+    line = [
+        sys.executable,
+        "-m",
+        "glancesim",
+        "view",
+        study,
+        "--run",
+        "2",
+        "--seed",
+        str(seed_with(3000)),
+        "--no-browser",
+    ]
     with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as server:
         try:
             yield int(re.search(r"http://localhost:(\d+)", server.stdout.readline())[1])
@@ -36,8 +48,12 @@ def port(tmp_path_factory):
     assert (server.returncode, "Traceback" in printed) == (0, False), printed
 
 
-def model_at(time_s, treatment=None, seed=1, run=2):
-    model = gs.TrafficModel(STUDY | {"seed": seed}, treatment, run)
+def seed_with(gap_m):
+    return next(seed for seed in range(50) if model_at(0, seed).gap_m == pytest.approx(gap_m))
+
+
+def model_at(time_s, seed, treatment=None):
+    model = gs.TrafficModel(STUDY | {"seed": seed}, treatment, 2)
     model.run(time_s)
     return model.subject
 
@@ -50,29 +66,32 @@ def test_the_controls_drive_the_model(port, page):
     def press(name):
         page.get_by_role("button", name=name).click()
 
+    def state(time_s, seed):
+        subject = model_at(time_s, seed)
+        return f"{time_s:.2f} s · {3.6 * subject.speed_mps:.0f} km/h · gap {subject.gap_m:.1f} m"
+
+    far, near = seed_with(3000), seed_with(12)  # one run lasts minutes, and the other seconds
     page.goto(f"http://localhost:{port}")
-    expect(status).to_contain_text(f"baseline: 0.00 s · {3.6 * model_at(0).speed_mps:.0f} km/h")
+    expect(status).to_contain_text(f"baseline: {state(0, far)}")
     expect(page.get_by_text(STUDY["question"])).to_be_visible()
     first = picture.get_attribute("src")
     press("Step")
-    expect(status).to_contain_text(
-        f"0.05 s · {3.6 * model_at(0.05).speed_mps:.0f} km/h · gap {model_at(0.05).gap_m:.1f} m"
-    )
+    expect(status).to_contain_text(state(0.05, far))
     expect(picture).not_to_have_attribute("src", first)
+    press("▶")
+    expect(status).not_to_contain_text(": 0.05 s")
+    press("❚❚")
+    expect(page.get_by_role("button", name="Step")).to_be_enabled()
 
     page.locator(".v-select__selections").click()
     page.get_by_role("option").filter(has_text=HOSTILE).click()
-    page.get_by_label("Seed").fill("7")
+    page.get_by_label("Seed").fill(str(near))
     page.get_by_label("Seed").press("Enter")
     press("Reset")
-    expect(status).to_contain_text(f"{HOSTILE}: 0.00 s · {3.6 * model_at(0, seed=7).speed_mps:.0f} km/h")
-
+    expect(status).to_contain_text(f"{HOSTILE}: {state(0, near)}")
     press("▶")
-    expect(status).not_to_contain_text("0.00 s")
-    press("❚❚")
-    expect(page.get_by_role("button", name="Step")).to_be_enabled()
-    press("▶")
-    expect(status).to_contain_text(f"over: a crash at {model_at(99, HOSTILE, 7).outcome['impact_speed_mps']:.1f} m/s")
+    impact_mps = model_at(99, near, HOSTILE).outcome["impact_speed_mps"]
+    expect(status).to_contain_text(f"over: a crash at {impact_mps:.1f} m/s")
 
     page.get_by_label("Run").fill("-1")
     page.get_by_label("Run").press("Enter")

@@ -7,6 +7,8 @@ from scipy import stats
 import glancesim as gs
 from glancesim.estimates.conflicts import ConflictTally
 from glancesim.estimates.intervals import Sums, paired_shares
+from glancesim.runs.conflicts import monte_carlo_estimates
+from glancesim.runs.workers import Workers
 from support import CHECK_A, CHECK_B, NO_DRIVES, changed, check_b_by_draw, share_matches, write_traces
 
 
@@ -16,8 +18,9 @@ def covers(row, value):
 
 def test_the_monte_carlo_interval_covers_check_b():
     truth, study = check_b_by_draw(gs.load_posterior()).mean(), changed(CHECK_B, runs=4000)
-    hits = [covers(gs.run(study, seed=seed).metric("crash_rate").iloc[0], truth) for seed in range(200)]
-    assert share_matches(hits, 0.95)
+    rates = [monte_carlo_estimates(gs.load_study(study, {"seed": s}), Workers(2), "", 4000)[0][0] for s in range(200)]
+    assert share_matches([covers(rate, truth) for rate in rates], 0.95)
+    assert tuple(gs.run(study, seed=0).metric("crash_rate").iloc[0, :3]) == pytest.approx(rates[0][1:4])
 
 
 def synthetic_runs(rng, runs):

@@ -12,8 +12,10 @@ from glancesim.cli import main
 from glancesim.inference import likelihood
 from glancesim.inference.families import LogNormal
 from glancesim.inference.models import OFF_PATH
+from glancesim.report.validation.figures import plot_ranks
 from glancesim.validation import focal_points, recovery
 from glancesim.validation.checks import Finding, Plan
+from glancesim.validation.suite import Validation
 from support import MIXED_MODELS
 
 pytestmark = MIXED_MODELS
@@ -70,7 +72,10 @@ def test_ignoring_the_truncation_fails_the_command(monkeypatch, capsys):
 
 
 def test_calibration_tells_a_right_likelihood_from_a_wrong_one():
-    assert recovery.calibration(Small(models=(OFF_PATH,))).passed
+    right = recovery.calibration(plan := Small(models=(OFF_PATH,)))
+    assert right.passed
+    panels = plot_ranks(Validation({"calibration": right}, plan))
+    assert [sum(bar.get_height() for bar in ax.containers[0]) for ax in panels] == list(map(len, right.ranks.values()))
     assert not recovery.calibration(Small(models=(replace(OFF_PATH, family=Halved()),))).passed
 
 
