@@ -110,3 +110,13 @@ def test_a_driver_weighs_alike_in_every_condition():
     first, second = driver_weights(list("abcde")), driver_weights(list("edcba"))
     assert np.array_equal(first, second[:, ::-1])
     assert np.ptp(first.mean(axis=0)) < 1e-12
+
+
+def test_blinks_are_not_taken_for_glances_away():
+    log = drivers_log([2.0]).reset_index(drop=True)
+    log.assign(area=log.area.mask(log.index == 5, "Blink")).to_csv("log.csv", index=False)
+    with pytest.raises(gs.InputError, match="'Blink' would count as off-path"):
+        gs.load_study(changed(CHECK_B, driver={"glances": "log.csv"}))
+    for missing, glances in ((["blink"], 39), ("", 40)):
+        study = gs.load_study(changed(CHECK_B, driver={"glances": {"file": "log.csv", "missing": missing}}))
+        assert f"{glances} off-path glances" in study.driver.glances.durations.description

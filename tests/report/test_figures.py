@@ -113,3 +113,25 @@ def test_a_long_run_is_shown_around_its_crash():
     road.run(200)
     start_s, end_s = gs.plot_run(road)[0].get_xlim()
     assert 40 < start_s < 100 < road.subject.outcome["impact_s"] < end_s < 110
+
+
+def test_runs_of_one_treatment_are_told_apart():
+    assert [label.get_text() for label in gs.plot_run(finished(), finished())[0].get_yticklabels()] == [
+        "1: baseline",
+        "2: baseline",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda model: gs.plot_run([model]), "an argument of its own"),
+        (lambda model: gs.save_run(model, "run.png"), "file first"),
+        (lambda model: gs.save_run("run.mp4", model), "name a .png"),
+        (lambda model: gs.plot_road(model, time_s=99), "outside this run"),
+        (lambda model: gs.plot_run(model, vehicle="laed"), "did you mean 'lead'"),
+    ],
+)
+def test_wrong_arguments_are_named(call, message):
+    with pytest.raises(gs.InputError, match=message):
+        call(finished())

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import glancesim as gs
-from glancesim.report.run.tables import overall
-from glancesim.report.run.wording import findings, headline
+from glancesim.report.run.estimates import overall
+from glancesim.report.run.findings import findings, headline
 from support import CHECK_A, NO_DRIVES, glance_log
 
 NAMES = ["<script>alert(1)</script>", "=1+1", "$x^$", "_hidden", "NA", "'quoted", "警告"]
@@ -65,7 +65,9 @@ def test_names_stay_text_in_an_analysis_and_a_sweep(page):
 def test_the_report_opens_with_the_answer_and_has_each_part(demo, page):
     seen = text_in(page, demo.folder / "report.html")
     best = 100 * demo.metric("crash_reduction").estimate.fcw_aeb
-    assert re.match(rf"fcw_aeb cuts crashes by {best:.0f}% \(95% interval .* under other", page.inner_text(".headline"))
+    assert re.match(
+        rf"fcw_aeb cuts crashes by {best:.0f}% \(95% interval .* across driver", page.inner_text(".headline")
+    )
     assert page.locator("h2").all_inner_texts() == [
         "Crashes and injuries", "Benefit against alerts", "Glances beside the reference", "Under other driver models",
         "Runs where it made the difference", "Assumptions", "Limits", "Reproducing this",
@@ -106,3 +108,10 @@ def test_the_answer_claims_no_more_than_the_runs_show():
     rise = -100 * task.metric("crash_reduction").estimate.task
     assert headline(task).startswith(f"task raises crashes by {rise:.0f}%")
     assert f"a relative risk of {1 + rise / 100:.2f}" in findings(task)[1]
+
+
+def test_a_rise_from_no_crashes_is_the_answer():
+    treatments = {"attentive": {"driver": {"glances": "attentive"}}, "away": {}}
+    result = gs.run(CHECK_A | {"treatments": treatments}, runs=100, overrides=NO_DRIVES)
+    assert list(result.metric("crash_rate").estimate) == [0, 1]
+    assert headline(result).startswith("away adds a crash in 100")

@@ -6,7 +6,7 @@ from scipy import stats
 
 import glancesim as gs
 from glancesim.estimates.conflicts import ConflictTally
-from glancesim.estimates.intervals import Sums, paired_shares
+from glancesim.estimates.intervals import POSITIVE, REDUCTION, Sums, paired_shares, spread
 from glancesim.runs.conflicts import monte_carlo_estimates
 from glancesim.runs.workers import Workers
 from support import CHECK_A, CHECK_B, NO_DRIVES, changed, check_b_by_draw, share_matches, write_traces
@@ -62,7 +62,7 @@ def test_intervals_are_exact_without_crashes():
 
 def test_a_reduction_without_caused_crashes_is_nearly_binomial():
     prevented = np.arange(10_000) < 150
-    low, high = paired_shares(Sums().add(prevented * 1.0, (np.arange(10_000) < 500) * 1.0, 350))
+    low, high = paired_shares(Sums().add(prevented * 1.0, (np.arange(10_000) < 500) * 1.0, 350), REDUCTION)
     assert (low, high) == pytest.approx(stats.binomtest(150, 500).proportion_ci(), abs=0.002)
 
 
@@ -108,3 +108,28 @@ def test_only_warnings_alert_in_uneventful_drives():
     alerts = gs.run("rear-end", runs=1, overrides={"uneventful.hours": 20}).metric("alerts_per_hour")
     assert alerts.estimate.baseline == alerts.estimate.aeb == 0 < alerts.mc_low.fcw
     assert "prc" not in set(gs.run("rear-end", runs=1, overrides=NO_DRIVES).summary.metric)
+
+
+@pytest.mark.parametrize(("reference", "treated"), [(0.3, 0.45), (0.05, 0.2), (0.01, 0.4)])
+def test_the_interval_of_a_rise_covers_it_and_is_no_wider_than_it_must_be(reference, treated):
+    """The reference's crashes are a count too. An interval that took them as fixed would cover as little as 20%."""
+    rng, truth, hits = np.random.default_rng(1), 1 - treated / reference, []
+    for chance in rng.random((2000, 1000)):
+        before, after = (chance < reference).astype(float), (chance < treated).astype(float)
+        if before.any():
+            low, high = paired_shares(Sums().add(before - after, before, int(after.sum())), REDUCTION)
+            hits.append(low <= truth <= high)
+    assert 0.95 - 4 * np.sqrt(0.95 * 0.05 / len(hits)) < np.mean(hits) < 0.995
+
+
+def test_a_wide_posterior_interval_is_that_of_a_log_normal():
+    low, high = spread(2.0, 1.96 * 5, POSITIVE)
+    sigma = np.log(high / low) / (2 * 1.96)
+    assert stats.lognorm(sigma).std() / stats.lognorm(sigma).mean() == pytest.approx(5 / 2, rel=1e-3)
+
+
+def test_a_few_freak_sequences_give_no_task_time():
+    warned = {"fcw": {"required_decel_mps2": 1.9}}
+    result = gs.run(CHECK_B | {"treatments": {"warned": warned}, "uneventful": {"hours": 20}}, runs=1)
+    assert result.metric("sequences_per_hour").estimate.warned > 0
+    assert np.isnan(result.metric("ttt_median_s").estimate.warned)

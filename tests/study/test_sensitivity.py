@@ -37,3 +37,17 @@ def test_a_failing_acc_brings_the_models_of_its_drivers():
 def test_a_task_length_needs_a_task():
     with pytest.raises(gs.InputError, match="task_length_s: routine drivers are not on a task"):
         gs.load_study("task-risk", {"treatments.task.driver.glances": "routine"})
+
+
+def test_like_is_compared_with_like():
+    treatments = {"today": {"fcw": {}}, "early": {"fcw": {"required_decel_mps2": 1.5}}, "none": {}}
+    treatments |= {"slow": {"fcw": {}, "driver": {"response": "r157"}}, "eyes": {"fcw": {"effect": "eyes"}}}
+    study = gs.load_study("rear-end", NO_DRIVES).as_table() | {"treatments": treatments}
+    result = gs.run(study, runs=600, out="out")
+    assert set(result.sensitivity.treatment) == {"today", "early", "none"}
+    assert "themselves: slow, eyes." in Path("out/report.html").read_text()
+
+    changes = {"treatments.*.fcw.effect": "eyes", "treatments.*.driver.response": "threshold", "sensitivity_runs": 0}
+    direct = gs.run(study, runs=600, overrides=changes).metric("crash_reduction").estimate
+    rows = result.sensitivity.query("response == 'threshold' and fcw_effect == 'eyes' and metric == 'crash_reduction'")
+    assert list(rows.estimate) == pytest.approx(list(direct[rows.treatment]))

@@ -1,5 +1,7 @@
 """Refusing a log that reads without error but cannot mean what it would be taken to mean."""
 
+import re
+from collections.abc import Iterable
 from difflib import get_close_matches
 
 import numpy as np
@@ -7,7 +9,7 @@ import pandas as pd
 
 from glancesim.analysis.columns import TIME_ROLES, Columns
 from glancesim.analysis.gaps import gaps_before
-from glancesim.analysis.log_format import option
+from glancesim.analysis.log_format import LogFormat, option
 from glancesim.analysis.logs import MAX_GAP_S, folded
 from glancesim.analysis.sequences import TOLERANCE_S
 from glancesim.core.errors import InputError
@@ -16,6 +18,8 @@ from glancesim.core.records import Floats
 # The median off-path glance lasts about 0.8 s. These limits on it are assumed, and far from any driver's.
 _MAX_MEDIAN_S, _MAX_WHOLE_MEDIAN_S, _MAX_STATED_MEDIAN_S = 10.0, 4.0, 100.0
 _MIN_LONGEST_S = 0.05
+
+_SOUNDS_MISSING = r"unknown|unclassified|undefined|none|blinks?|invalid|lost|dropout|.*(loss|not found)|[-?]"
 
 
 def check_areas(areas: list[str], columns: Columns) -> None:
@@ -75,3 +79,21 @@ def layout_of(columns: Columns) -> str:
     is_sampled = not {"start", "end", "duration"} & set(columns.headings)
     timed_by = " and ".join(used) or f"their order, at {columns.log_format.rate_hz:g} Hz"
     return f"{len(columns.table.cells):,} rows, one per {'sample' if is_sampled else 'glance'}, timed by {timed_by}"
+
+
+def sounding_missing(areas: Iterable[str]) -> list[str]:
+    return [area for area in areas if re.fullmatch(_SOUNDS_MISSING, folded(area))]
+
+
+def refuse_unnamed_loss(log: pd.DataFrame, log_format: LogFormat, name: str) -> None:
+    """A model that took blinks for off-path glances would pass them on to every number, and nothing would show it."""
+    doubtful = [
+        area
+        for area in sounding_missing(log.area.cat.categories)
+        if folded(area) not in map(folded, log_format.on_path)
+    ]
+    if doubtful and "missing" not in log_format.model_fields_set:
+        raise InputError(
+            f"{name}: '{doubtful[0]}' would count as off-path. If it is lost data, name it in {option('missing')}; "
+            'if not, set that to ""'
+        )

@@ -14,6 +14,7 @@ from glancesim.analysis.columns import find_columns
 from glancesim.analysis.extractor import extract_vts
 from glancesim.analysis.log_format import LogFormat
 from glancesim.analysis.logs import folded
+from glancesim.analysis.plausibility import refuse_unnamed_loss
 from glancesim.analysis.reading import FormatSource, LogSource, log_name, log_provenance, read_log
 from glancesim.attention.logit import LOGIT_FILE
 from glancesim.core.errors import InputError, check_whole, known
@@ -73,7 +74,8 @@ def fit(
     check_whole("seed", seed, 0, MAX_SEED)
     log_format, half_widths = LogFormat.read(log_format, "log_format"), read_rope(rope or {})
     name = log_name(log)
-    extraction = extract_vts(read_log(log, log_format), log_format.on_path, log_format.missing)
+    refuse_unnamed_loss(table := read_log(log, log_format), log_format, name)
+    extraction = extract_vts(table, log_format.on_path, log_format.missing)
     usable, skipped = _usable(list(split_conditions(extraction)), reference, name)
     effort, done = Effort(draws, workers=thread_count(workers)), count()
 

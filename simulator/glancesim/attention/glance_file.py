@@ -11,6 +11,7 @@ from pydantic import field_validator
 from glancesim.analysis.extractor import extract_vts
 from glancesim.analysis.histogram import is_histogram, read_histogram
 from glancesim.analysis.log_format import LogFormat
+from glancesim.analysis.plausibility import refuse_unnamed_loss
 from glancesim.analysis.reading import read_log
 from glancesim.attention.durations import SEQUENCE_BREAK_S
 from glancesim.attention.observed import duration_table
@@ -80,6 +81,7 @@ def _read(source: GlanceFile, _modified: int) -> Durations:
 
 def _one_condition(source: GlanceFile) -> pd.DataFrame:
     log = read_log(source.file, source)
+    refuse_unnamed_loss(log, source, str(source.file))
     conditions = [str(name) for name in log.condition.unique()] if "condition" in log else []
     if source.condition is None and len(conditions) <= 1:
         return log

@@ -48,7 +48,9 @@ def read_provenance(folder: Path) -> dict[str, Any]:
 def open_provenance(folder: Path, kind: str, format_version: int) -> dict[str, Any]:
     """The record of a finished result that this release can read."""
     provenance = read_provenance(folder)
-    if provenance.get("kind") != kind:
+    if provenance and provenance.get("kind") != kind:
+        raise InputError(f"{folder}: not a result folder of `{kind}`, but of `{provenance.get('kind')}`; give one")
+    if not provenance:
         raise InputError(f"{folder}: not a result folder of a finished {kind} (no valid {PROVENANCE}); give one")
     if provenance.get("format_version") != format_version:
         raise InputError(f"{folder}: written in a newer format ({provenance.get('format_version')}); upgrade glancesim")

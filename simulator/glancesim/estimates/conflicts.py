@@ -17,10 +17,10 @@ from glancesim.estimates.intervals import (
     Interval,
     PosteriorProbe,
     Sums,
-    around,
     exact_rate,
     exact_share,
     paired_shares,
+    spread,
     student,
     weighted_pairs,
     weighted_share,
@@ -45,7 +45,7 @@ def _share(sums: Sums, _: Interval) -> Interval:
 
 
 def _paired(sums: Sums, bounds: Interval) -> Interval:
-    low, high = weighted_pairs(sums, bounds) if sums.is_weighted else paired_shares(sums)
+    low, high = weighted_pairs(sums, bounds) if sums.is_weighted else paired_shares(sums, bounds)
     return max(low, bounds[0]), min(high, bounds[1])
 
 
@@ -153,7 +153,7 @@ class ConflictTally:
             return Estimate(name, math.nan, *UNKNOWN, *UNKNOWN)
         margin = math.nan if pairs is None else _posterior_margin(metric, sums, pairs)
         return Estimate(
-            name, sums.ratio, *metric.interval(sums, metric.bounds), *around(sums.ratio, margin, metric.bounds)
+            name, sums.ratio, *metric.interval(sums, metric.bounds), *spread(sums.ratio, margin, metric.bounds)
         )
 
 

@@ -1,6 +1,7 @@
 """The metrics of uneventful drives. The driver is the unit that intervals count."""
 
 import math
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -19,13 +20,14 @@ from glancesim.estimates.intervals import (
     Interval,
     PosteriorProbe,
     Sums,
-    around,
     exact_rate,
     exact_share,
+    spread,
     student,
 )
 
 _COUNTS = {"alerts_per_hour": "alerts", "interventions_per_hour": "interventions"}
+_OF_ALL_DRIVING = re.compile(r"prc|overall_\w+|\w+_per_hour")
 _FEW_DRIVERS = 10
 
 
@@ -41,21 +43,22 @@ def drive_estimates(
     drives: Drives, again: Drives, probe: PosteriorProbe, rules: VtsRules, has_systems: bool
 ) -> Iterator[Estimate]:
     """`again` holds the same drives under other posterior draws."""
-    others = _measures(again, rules)
-    for name, measure in _measures(drives, rules).items():
+    (found, has_sequences), (others, _) = _measures(drives, rules), _measures(again, rules)
+    for name, measure in found.items():
         if name in _COUNTS and not has_systems:
             yield Estimate(name, 0.0, 0.0, 0.0, 0.0, 0.0)
-        elif math.isnan(measure.estimate):
+        elif math.isnan(measure.estimate) or not (has_sequences or _OF_ALL_DRIVING.fullmatch(name)):
             yield Estimate(name, math.nan, *UNKNOWN, *UNKNOWN)
         else:
             yield measure_estimate(name, measure, others[name], probe, len(drives.outcomes))
 
 
-def _measures(drives: Drives, rules: VtsRules) -> dict[str, Measure]:
+def _measures(drives: Drives, rules: VtsRules) -> tuple[dict[str, Measure], bool]:
+    """Also whether the complete sequences stand for all. In an endless task, the few that end are freaks."""
     drivers, hours = np.arange(len(drives.outcomes)), drives.duration_s / HOUR_S
     counts = {name: Measure(drivers, drives.outcomes[field].astype(float), hours) for name, field in _COUNTS.items()}
-    areas = drives.glances.area
-    return counts | measures(extract_vts(drives.glances, on_path=areas.cat.categories[:1], rules=rules))
+    extraction = extract_vts(drives.glances, on_path=drives.glances.area.cat.categories[:1], rules=rules)
+    return counts | measures(extraction), len(extraction.sequences) > len(extraction.censored)
 
 
 def measure_estimate(name: str, measure: Measure, other: Measure, probe: PosteriorProbe, drivers: int) -> Estimate:
@@ -66,7 +69,7 @@ def measure_estimate(name: str, measure: Measure, other: Measure, probe: Posteri
     if measure.quantile is not None:
         # Woodruff's method: an interval for the share below the estimate, read back through the quantiles.
         low, high = student(sums, SHARE) if sums.ratio < 1 else UNKNOWN
-        shares = np.array([low, high, *around(sums.ratio, margin, SHARE)]) - sums.ratio + measure.quantile
+        shares = np.array([low, high, *spread(sums.ratio, margin, SHARE)]) - sums.ratio + measure.quantile
         known = ~np.isnan(shares)
         shares[known] = np.quantile(measure.values, np.clip(shares[known], 0, 1))
         return Estimate(name, estimate, *shares.tolist())
@@ -76,7 +79,7 @@ def measure_estimate(name: str, measure: Measure, other: Measure, probe: Posteri
         interval = _sparse_rate(sums)
     elif measure.is_share and measure.exposure is None and sums.a == 0:
         interval = exact_share(0, sums.b)
-    return Estimate(name, estimate, *interval, *around(estimate, margin, bounds))
+    return Estimate(name, estimate, *interval, *spread(estimate, margin, bounds))
 
 
 def _sparse_rate(sums: Sums) -> Interval:

@@ -72,17 +72,21 @@ def exact_rate(count: float, exposure: float) -> Interval:
     return float(low / exposure), float(gammaincinv(count + 1, 1 - _TAIL) / exposure)
 
 
-def paired_shares(sums: Sums) -> Interval:
+def paired_shares(sums: Sums, bounds: Interval) -> Interval:
     """For terms a = +1 where a crash is prevented and −1 where one is caused.
 
-    The two counts get exact intervals, whose margins combine as in Zou & Donner's MOVER.
+    Each count over Σb gets an exact interval, and their margins combine as in Zou & Donner's MOVER. In a reduction Σb
+    is the reference's crashes, which are a count too. Those caused are no share of them, but stand to them as odds.
     """
     prevented, caused = (sums.aa + sums.a) / 2, (sums.aa - sums.a) / 2
-    prevented_low, prevented_high = (sums.b * end for end in exact_share(prevented, sums.b))
-    caused_low, caused_high = (sums.n * end for end in exact_share(caused, sums.n))
-    below = math.hypot(prevented - prevented_low, caused_high - caused)
-    above = math.hypot(prevented_high - prevented, caused - caused_low)
-    return (sums.a - below) / sums.b, (sums.a + above) / sums.b
+    prevented_low, prevented_high = exact_share(prevented, sums.b)
+    if bounds == REDUCTION:
+        caused_low, caused_high = (share / (1 - share) for share in exact_share(caused, caused + sums.b))
+    else:
+        caused_low, caused_high = exact_share(caused, sums.b)
+    below = math.hypot(prevented / sums.b - prevented_low, caused_high - caused / sums.b)
+    above = math.hypot(prevented_high - prevented / sums.b, caused / sums.b - caused_low)
+    return sums.ratio - below, sums.ratio + above
 
 
 def weighted_share(sums: Sums) -> Interval:
@@ -132,6 +136,14 @@ def around(estimate: float, margin: float, bounds: Interval) -> Interval:
     factor = math.exp(min(margin / abs(distance), 50))
     ends = sorted((bound + distance / factor, bound + distance * factor))
     return max(ends[0], low), min(ends[1], high)
+
+
+def spread(estimate: float, margin: float, bounds: Interval) -> Interval:
+    """As `around`, where margin / 1.96 is the standard deviation of a log-normal distance to the bound."""
+    distance = min(estimate - bounds[0], bounds[1] - estimate)
+    if distance > 0:
+        margin = _Z * distance * math.sqrt(math.log1p((margin / _Z / distance) ** 2))
+    return around(estimate, margin, bounds)
 
 
 class PosteriorProbe:

@@ -20,6 +20,7 @@ class Label:
 LABELS = {
     "crash_rate": Label("Crashes per conflict", 100, "%"),
     "crash_reduction": Label("Crashes prevented", 100, "%"),
+    "crashes_avoided": Label("Crashes avoided per conflict", 100, "%"),
     "injury_risk": Label("Injuries per 1,000 conflicts", 1000),
     "injury_reduction": Label("Injuries prevented", 100, "%"),
     "impact_speed_mps": Label("Mean impact speed (m/s)"),
@@ -81,4 +82,5 @@ def _digits(width: float, estimate: float) -> int:
 def _interval(low: float, high: float, digits: int) -> str:
     if math.isnan(low + high):
         return "unknown"
+    low, high = round(low, digits) + 0, round(high, digits) + 0  # no negative zero
     return f"{low:.{digits}f}{' to ' if low < 0 else '–'}{high:.{digits}f}".replace("-", "−")

@@ -19,28 +19,49 @@ _TO_FAILING_ACC = ("accumulator_acc_prediction", "accumulator_acc_gain")
 _HEADLINE = ("crash_rate", "crash_reduction", "injury_reduction")
 _COLUMNS = ["response", "fcw_effect", "treatment", "metric", "estimate", "mc_low", "mc_high"]
 
+Variants = dict[tuple[str, Effect | None], Treatment]
+
 
 def structural_sensitivity(study: Study, workers: Workers, runs: int) -> pd.DataFrame:
     """A row per response model, FCW effect, treatment and metric. `fcw_effect` is empty where there is no FCW."""
-    return pd.DataFrame(
-        [row for model in _models(study) for row in _rows(study, model, workers, runs)], columns=_COLUMNS
-    )
+    rows = [
+        row
+        for model in _models(study)
+        for variants in _comparisons(study, model)
+        for row in _rows(study, model, variants, workers, runs)
+    ]
+    return pd.DataFrame(rows, columns=_COLUMNS)
 
 
 def _models(study: Study) -> list[str]:
     may_fail = any(isinstance(system, AccLka) and system.failure_share != 0 for system in study.systems)
-    return list(dict.fromkeys([study.driver.response.model, *COMPARED_RESPONSES, *_TO_FAILING_ACC * may_fail]))
+    own = study.treatment(None).driver.response.model
+    return list(dict.fromkeys([own, *COMPARED_RESPONSES, *_TO_FAILING_ACC * may_fail]))
 
 
-def _rows(study: Study, model: str, workers: Workers, runs: int) -> Iterator[tuple[Any, ...]]:
-    variants = {
-        (name, effect): _with_effect(treatment, effect).model_copy(
-            update={"driver": _responding(treatment.driver, model)}
-        )
-        for name, treatment in study.treatments.items()
-        for effect in _effects(treatment)
-    }
-    changes: dict[str, Any] = {"treatments": variants, "driver": _responding(study.driver, model)}
+def _comparisons(study: Study, model: str) -> Iterator[Variants]:
+    """Sets of variants, the reference first. If that has an FCW, each effect is a set of its own, like against like."""
+    reference = study.treatment(None)
+    treatments = {name: own for name, own in study.treatments.items() if _can_be_varied(own, reference, model)}
+    if _effects(reference) == [None]:
+        yield {
+            (name, effect): _with_effect(own, effect) for name, own in treatments.items() for effect in _effects(own)
+        }
+        return
+    for effect in _effects(reference):
+        yield {(name, effect): _with_effect(own, effect) for name, own in treatments.items()}
+
+
+def _can_be_varied(treatment: Treatment, reference: Treatment, model: str) -> bool:
+    """False if the variation would overwrite the very setting in which the treatment differs from the reference."""
+    own, other = treatment.driver, reference.driver
+    effects = {_effects(treatment)[0], _effects(reference)[0]} - {None}
+    return own.response == other.response and len(effects) < 2 and (model != "r157" or own.braking == other.braking)
+
+
+def _rows(study: Study, model: str, variants: Variants, workers: Workers, runs: int) -> Iterator[tuple[Any, ...]]:
+    treatments = {key: _driven_by(treatment, model) for key, treatment in variants.items()}
+    changes: dict[str, Any] = {"treatments": treatments, "driver": _responding(study.driver, model)}
     changes["vehicles"] = {name: _driven_by(vehicle, model) for name, vehicle in study.vehicles.items()}
     changes["traffic"] = study.traffic and _driven_by(study.traffic, model)
     found = monte_carlo_estimates(study.model_copy(update=changes), workers, f"Under {model}", runs)

@@ -44,11 +44,11 @@ class Draft:
         return replace(self, table=table)
 
     def keys_for(self, key: str) -> list[str]:
-        """The key itself; or, for `treatments.*.SYSTEM.…`, that key in each treatment that has the system."""
+        """The key itself; or, for `treatments.*.…`, that key in each treatment that has its system, or a driver."""
         if (rest := key.removeprefix(_EVERY_TREATMENT)) == key:
             return [key]
         [part], tables = nest(rest, None), self.table["treatments"]
-        names = [name for name in tables if part in tables[name]] if _is_table_of_tables(tables) else []
+        names = [name for name in tables if part in ("driver", *tables[name])] if _is_table_of_tables(tables) else []
         if not names:
             raise InputError(f"{self.where}: {key}: no treatment has '{part}'; name one in place of the *")
         return [f"treatments.{json.dumps(name, ensure_ascii=False)}.{rest}" for name in names]

@@ -1,6 +1,5 @@
 """An analysis in sentences."""
 
-import re
 from dataclasses import replace
 from difflib import get_close_matches
 
@@ -10,6 +9,7 @@ from glancesim.analysis import nhtsa
 from glancesim.analysis.gaps import gaps_before
 from glancesim.analysis.log_format import option
 from glancesim.analysis.logs import folded, zones
+from glancesim.analysis.plausibility import sounding_missing
 from glancesim.analysis.sequences import TOLERANCE_S, Zone
 from glancesim.core.records import Floats
 from glancesim.core.units import HOUR_S
@@ -18,7 +18,6 @@ from glancesim.observed.reference import HIGHER, LOWER, is_comparable
 from glancesim.report.analysis.tables import LABELS, MAIN_METRICS, area_grid, metric_grid, nhtsa_grid, written
 from glancesim.report.digest import Digest
 
-_SOUNDS_MISSING = r"unknown|unclassified|undefined|none|blinks?|invalid|lost|dropout|.*(loss|not found)|[-?]"
 _BLINK_S, _CONDITIONS_IN_BRIEF = 0.3, 6
 _HEADLINES = {
     "pgd_off_2": "{} of off-path glances last {long} s or more",
@@ -124,7 +123,7 @@ def _area_notes(analysis: Analysis) -> list[str]:
         f"The missing-data area '{a}' does not occur." for a in analysis.log_format.missing if folded(a) not in present
     ]
     off_path = analysis.areas.area[analysis.areas.off_path].unique()
-    if doubtful := [f"'{area}'" for area in off_path if re.fullmatch(_SOUNDS_MISSING, folded(area))]:
+    if doubtful := [f"'{area}'" for area in sounding_missing(off_path)]:
         notes.append(f"{', '.join(doubtful)} counted as off-path. If that is lost data, add it to {option('missing')}.")
     for area in off_path:
         for meant in get_close_matches(folded(area), list(map(folded, analysis.log_format.on_path)), n=1, cutoff=0.85):

@@ -9,7 +9,7 @@ from PIL import Image
 
 from glancesim.core.errors import InputError
 from glancesim.report.replay.stage import Stage
-from glancesim.report.replay.story import Story, shown_span
+from glancesim.report.replay.story import Story, shown_span, stories_of
 from glancesim.report.replay.timeline import plot_stories
 from glancesim.report.style import figure_of, literal, offscreen
 
@@ -30,12 +30,14 @@ def save_run(path: str | Path, *models: "TrafficModel", vehicle: str | None = No
     Raises:
         InputError: if the file exists, and this function did not write it.
     """
-    path, stories = Path(path), [Story(model.simulation, vehicle) for model in models]
+    if not isinstance(path, str | Path):
+        raise InputError('give the file first, as in save_run("run.gif", model)')
+    path, stories = Path(path), stories_of(models, vehicle)
     suffix = path.suffix.lower()
     if suffix not in (*_CREATOR_KEYS, ANIMATION):
         raise InputError(f"{path}: name a .png, .svg or .pdf file, or a .gif for an animation")
-    if not 1 <= len(stories) <= _MOST_COLUMNS:
-        raise InputError(f"{path}: can show 1 to {_MOST_COLUMNS} runs or treatments, not {len(stories)}")
+    if len(stories) > _MOST_COLUMNS:
+        raise InputError(f"{path}: can show up to {_MOST_COLUMNS} runs or treatments, not {len(stories)}")
     try:
         if path.exists() and _CREATOR.encode() not in path.read_bytes():
             raise InputError(f"{path} was not written by glancesim; move it or choose another name")

@@ -7,8 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
+from glancesim.core.errors import InputError
 from glancesim.report.replay.road import RoadView
-from glancesim.report.replay.story import Story
+from glancesim.report.replay.story import Story, labels_of, stories_of
 from glancesim.report.replay.timeline import Timeline
 from glancesim.report.style import axes, figure_of, literal, offscreen, panels, shortened
 
@@ -22,8 +23,10 @@ def plot_road(
     model: "TrafficModel", time_s: float | None = None, vehicle: str | None = None, ax: Axes | None = None
 ) -> Axes:
     """The road around a vehicle, with its driver's domains and focal point: now, or at an earlier time."""
-    ax, story = axes(ax, height=2.6), Story(model.simulation, vehicle)
-    RoadView(ax, story).show(story, model.time_s if time_s is None else max(time_s, 0.0))
+    [story] = stories_of([model], vehicle)
+    if not 0 <= (time_s := model.time_s if time_s is None else time_s) <= model.time_s + 1e-9:
+        raise InputError(f"time_s: {time_s:g} is outside this run; use 0 to {model.time_s:g}")
+    RoadView(ax := axes(ax, height=2.6), story).show(story, time_s)
     return ax
 
 
@@ -45,9 +48,10 @@ class Stage:
         self._canvas: Any = FigureCanvasAgg(self._figure)
         self._roads = [RoadView(ax, story) for ax, story in zip(roads, stories, strict=True)]
         self._timelines = [Timeline(ax, None) for ax in self._timeline_axes]
-        for story, road, ax, timeline in zip(stories, roads, self._timeline_axes, self._timelines, strict=True):
+        columns = zip(stories, labels_of(stories), roads, self._timeline_axes, self._timelines, strict=True)
+        for story, label, road, ax, timeline in columns:
             simulation = story.simulation
-            title = f"{shortened(story.treatment)}, seed {simulation.study.seed}, run {simulation.run}"
+            title = f"{shortened(label)}, seed {simulation.study.seed}, run {simulation.run}"
             road.set_title(literal(title), loc="left", weight="bold", pad=22)
             ax.set_xlabel("Time (s)")
             timeline.legend()

@@ -1,13 +1,15 @@
 """What one vehicle has been through so far."""
 
 import bisect
+from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from glancesim.agents.simulation import Simulation
-from glancesim.core.errors import known
+from glancesim.core.errors import InputError, known
 from glancesim.core.records import Array
 from glancesim.engine.log import Happening
 
@@ -64,6 +66,19 @@ class Story:
             return self.simulation.sample
         samples = self.simulation.history.samples
         return samples[bisect.bisect(samples, time_s + 1e-9, key=lambda sample: float(sample["time_s"][0])) - 1]
+
+
+def stories_of(models: Sequence[Any], vehicle: Any) -> list[Story]:
+    """From the arguments of a public call. `vehicle` is a name or an agent."""
+    if not models or not all(isinstance(getattr(model, "simulation", None), Simulation) for model in models):
+        raise InputError("give one or more models, each as an argument of its own, as in plot_run(without, warned)")
+    return [Story(model.simulation, getattr(vehicle, "name", vehicle)) for model in models]
+
+
+def labels_of(stories: Sequence[Story]) -> list[str]:
+    """Their treatments, numbered if some are alike."""
+    names = [story.treatment for story in stories]
+    return names if len(set(names)) == len(names) else [f"{number}: {name}" for number, name in enumerate(names, 1)]
 
 
 def shown_span(stories: list[Story]) -> tuple[float, float]:

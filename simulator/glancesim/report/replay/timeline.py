@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 
 from glancesim.attention.logit import FIRST_OFF_PATH, Focal
 from glancesim.core.records import Array
-from glancesim.report.replay.story import Story, shown_span
+from glancesim.report.replay.story import Story, labels_of, shown_span, stories_of
 from glancesim.report.style import BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION, line_styles, named_rows, panels
 
 if TYPE_CHECKING:
@@ -33,21 +33,22 @@ def plot_run(*models: "TrafficModel", vehicle: str | None = None, ax: Axes | Non
 
     One model shows each focal point. Several, such as one run under two treatments, are drawn over each other.
     """
-    return plot_stories([Story(model.simulation, vehicle) for model in models], ax)
+    return plot_stories(stories_of(models, vehicle), ax)
 
 
 def plot_stories(stories: list[Story], ax: Axes | None) -> Array:
+    labels = labels_of(stories)
     rows = len(FOCAL_POINTS) + 1 if len(stories) == 1 else len(stories)
     heights = [0.15 + 0.2 * rows, 1.3, 1.3]
     gaze, gap, speed = drawn = panels(ax, (6.4, 1.1 + sum(heights)), heights, sharex=True)[:, 0]
-    timeline = Timeline(gaze, [story.treatment for story in stories] if stories[1:] else None)
+    timeline = Timeline(gaze, labels if stories[1:] else None)
     timeline.show(stories, np.inf)
     shown = {event for story in stories for event in story.events.event}
     timeline.legend(shown)
 
-    styles = line_styles([story.treatment for story in stories], with_grey=len(stories) > 1)
-    for story in stories:
-        _plot_motion(gap, speed, story, styles[story.treatment])
+    styles = line_styles(labels, with_grey=len(stories) > 1)
+    for story, label in zip(stories, labels, strict=True):
+        _plot_motion(gap, speed, story, styles[label])
     _key(gap, {"true": "solid", "believed": "dotted"}, gap.get_legend_handles_labels()[0] if stories[1:] else [])
     _key(speed, {"own": "solid", "vehicle ahead": "dashed"}, [])
     from_s, until_s = shown_span(stories)

@@ -14,7 +14,7 @@ from glancesim.analysis.extractor import Extraction, VtsRules, extract_vts
 from glancesim.attention.posterior import Posterior, load_posterior
 from glancesim.core.errors import InputError
 from glancesim.report.reference import plot_cumulative
-from glancesim.report.run.tables import by_model, overall
+from glancesim.report.run.estimates import by_model, overall
 from glancesim.report.style import GREY, MARKERS, axes, legend, line_styles, named_rows
 from glancesim.runs.results import RUNS, Result
 

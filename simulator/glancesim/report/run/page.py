@@ -5,11 +5,13 @@ from typing import Any
 
 from glancesim.attention.glance_file import GlanceFile
 from glancesim.attention.posterior import BUNDLED
+from glancesim.engine.state import Control
 from glancesim.report.pages import write_page
 from glancesim.report.parameters import parameter_grids
 from glancesim.report.reference import QUANTITIES, plot_cumulative
 from glancesim.report.run import figures, tables, wording
 from glancesim.report.run.examples import AMONG_FIRST, examples
+from glancesim.report.run.findings import findings, headline
 from glancesim.report.style import data_uri, line_styles, offscreen
 from glancesim.runs.results import Result
 from glancesim.study.assumptions import parameter_table
@@ -25,11 +27,11 @@ def write_report(result: Result, study: Study, path: Path) -> None:
         path,
         study=study,
         provenance=result.provenance,
-        headline=wording.headline(result),
-        findings=wording.findings(result),
+        headline=headline(result),
+        findings=findings(result),
         interval_key=wording.interval_key(result),
         caveats=wording.caveats(result),
-        treatments=tables.treatment_grid(study),
+        treatments=tables.treatment_grid(study) if _has_drivers(study) else None,
         conflicts=tables.conflict_grids(result),
         crash_figures={
             "Crash rate by treatment": data_uri(figures.plot_crash_rates(result)),
@@ -37,13 +39,17 @@ def write_report(result: Result, study: Study, path: Path) -> None:
         },
         alerts=_alerts(result) if study.uneventful.drives and study.systems else None,
         glances=_glances(result) if study.uneventful.drives else None,
-        models=_models(result) if result.provenance["sensitivity_runs"] else None,
+        models=_models(result) if result.provenance["sensitivity_runs"] and _has_drivers(study) else None,
         examples=list(examples(result, study)),
         among=min(AMONG_FIRST, result.provenance["runs"]),
         **_sources(study),
         parameters=parameter_grids(parameter_table(study)),
         own_systems=sorted({s.key() for s in study.systems if not type(s).__module__.startswith("glancesim.")}),
     )
+
+
+def _has_drivers(study: Study) -> bool:
+    return any(actor.control <= Control.CONFLICT for actor in study.scene(study.treatment(None)).actors)
 
 
 def _sources(study: Study) -> dict[str, Any]:

@@ -3,9 +3,6 @@
 import math
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
 from glancesim.analysis.extractor import VtsRules
 from glancesim.attention.glance_file import GlanceFile
 from glancesim.attention.posterior import BUNDLED, Posterior
@@ -14,6 +11,7 @@ from glancesim.core.published import published
 from glancesim.observed.reference import is_comparable, pooled_metrics
 from glancesim.report.digest import Grid
 from glancesim.report.labels import LABELS, NOTHING, Cell, written
+from glancesim.report.run.estimates import by_model, has_any
 from glancesim.runs.results import Result
 from glancesim.study.schema import Study
 from glancesim.study.treatments import Treatment
@@ -35,24 +33,6 @@ def cells(result: Result, metric: str) -> dict[str, Cell]:
     found = {str(treatment): written(LABELS[metric], *row) for treatment, row in result.metric(metric).iterrows()}
     found = {name: found.get(name, Cell(NOTHING)) for name in result.treatments}
     return found | {result.treatments[0]: Cell(NOTHING)} if metric.endswith("_reduction") else found
-
-
-def overall(result: Result, metric: str) -> pd.DataFrame:
-    """By treatment, the `estimate` and one 95% interval (`low`, `high`) for all that the result quantifies.
-
-    Sampling error and the posterior are independent, so their margins add in squares, on each side. An interval over
-    cases holds the Monte Carlo error already, and stands in for it where it is the wider.
-    """
-    rows = result.metric(metric)
-    estimate, sides = rows.estimate.to_numpy()[:, None], np.array([-1, 1])
-    sampling, posterior, cases = (
-        sides * (rows.reindex(columns=[f"{kind}_low", f"{kind}_high"]).to_numpy() - estimate)
-        for kind in ("mc", "posterior", "case")
-    )
-    ends = estimate + sides * np.hypot(np.fmax(sampling, cases), np.nan_to_num(posterior))
-    least = -np.inf if metric.endswith("_reduction") or metric == "extra_risk_s" else 0
-    ends = ends.clip(least, 1 if LABELS[metric].unit == "%" else np.inf)
-    return pd.DataFrame(np.hstack([estimate, ends]), rows.index, ["estimate", "low", "high"])
 
 
 def estimate_grid(result: Result, metrics: tuple[str, ...], title: str = "") -> Grid:
@@ -86,10 +66,6 @@ def conflict_grids(result: Result) -> list[Grid]:
     further = tuple(name for name in _FURTHER if has_any(result, name))
     groups = [CRASHES, *(further[first : first + _COLUMNS] for first in range(0, len(further), _COLUMNS))]
     return [estimate_grid(result, metrics) for metrics in groups]
-
-
-def has_any(result: Result, metric: str) -> bool:
-    return metric in result.metrics and bool(result.metric(metric).estimate.fillna(0).ne(0).any())
 
 
 def glance_grids(result: Result, reference: Posterior, rules: VtsRules) -> list[Grid]:
@@ -127,33 +103,16 @@ def glance_grids(result: Result, reference: Posterior, rules: VtsRules) -> list[
     return grids
 
 
-def by_model(result: Result) -> pd.DataFrame:
-    """The structural sensitivity: the reference's crash rate, then the others' reductions, each a `variant`."""
-    table = result.sensitivity
-    variant = table.treatment + (" (" + table.fcw_effect + ")").fillna("")
-    is_reference = variant == variant.iloc[0]
-    wanted = table.metric == np.where(is_reference, "crash_rate", "crash_reduction")
-    return table.assign(variant=variant, is_reference=is_reference)[wanted]
-
-
 def model_grid(result: Result) -> Grid:
     table = by_model(result)
-    rows: list[list[str | Cell]] = [
-        [f"{variant} {'crashes' if own.is_reference.all() else 'prevents'}", *map(_percent, own.itertuples())]
-        for variant, own in table.groupby("variant", sort=False)
-    ]
-    return Grid(["", *table.response.unique()], rows)
-
-
-def model_ranges(result: Result) -> pd.DataFrame:
-    """By treatment, the least and the most crashes prevented under any driver model, the study's own included."""
-    own = result.metric("crash_reduction").estimate.iloc[1:]
-    if not result.provenance["sensitivity_runs"]:
-        return pd.DataFrame(columns=["min", "max"])
-    others = by_model(result).query("metric == 'crash_reduction'").set_index("treatment").estimate
-    return pd.DataFrame(
-        pd.concat([own, others[others.index.isin(own.index)]]).groupby(level=0, sort=False).agg(["min", "max"]).dropna()
-    )
+    models, rows = list(table.response.unique()), []
+    for variant, own in table.groupby("variant", sort=False):
+        found = {row.response: _percent(row) for row in own.itertuples()}
+        title: str | Cell = f"{variant} {'crashes' if own.is_reference.all() else 'prevents'}"
+        rows.append([title, *(found.get(model, NOTHING) for model in models)])
+    left_out = [name for name in result.treatments if name not in set(table.treatment)]
+    caption = f"Left out, since they set the response or the warning's effect themselves: {', '.join(left_out)}."
+    return Grid(["", *(model.replace("_", " ") for model in models)], rows, caption=caption if left_out else "")
 
 
 def _percent(row: Any) -> Cell:

@@ -1,10 +1,10 @@
-"""A study's result in sentences."""
-
-import math
+"""A study's result in brief, with what its reader must be told."""
 
 from glancesim.report.digest import Digest
-from glancesim.report.labels import LABELS, RARE_EVENTS_NOTE, Cell, written
-from glancesim.report.run.tables import cells, conflict_grids, estimate_grid, has_any, model_ranges, overall
+from glancesim.report.labels import RARE_EVENTS_NOTE
+from glancesim.report.run.estimates import has_any
+from glancesim.report.run.findings import headline, model_range
+from glancesim.report.run.tables import cells, conflict_grids, estimate_grid
 from glancesim.runs.results import Result
 from glancesim.study.precision import Precision
 from glancesim.study.uneventful import Uneventful
@@ -22,36 +22,8 @@ def digest(result: Result) -> Digest:
         result.settings["question"],
         [headline(result)],
         tables,
-        [interval_key(result), *filter(None, [_model_range(result)]), *caveats(result)],
+        [interval_key(result), *filter(None, [model_range(result)]), *caveats(result)],
     )
-
-
-def headline(result: Result) -> str:
-    """The answer in one sentence: the largest change in crashes that is clearly not zero, or that there is none."""
-    reference, *others = result.treatments
-    rate, reductions = _stated(result, "crash_rate", reference), overall(result, "crash_reduction").loc[others]
-    clear = reductions[(reductions.low > 0) | (reductions.high < 0)]
-    if clear.empty:
-        opening = f"With {reference}, {rate.estimate} of conflicts end in a crash (95% interval {rate.monte_carlo})"
-        return opening + (", and no treatment clearly changes that." if others else ".")
-    name = str(clear.estimate.abs().idxmax())
-    change = f"from {rate.estimate} of conflicts with {reference} to {_stated(result, 'crash_rate', name).estimate}"
-    return f"{_effect(result, name)}, {change}{'; no other treatment changes them more' if others[1:] else ''}."
-
-
-def findings(result: Result) -> list[str]:
-    """A sentence on each treatment: what it changes, and at the price of how many alerts."""
-    reference, *others = result.treatments
-    sentences = [f"With {reference}, {_stated(result, 'crash_rate', reference)} of conflicts end in a crash"]
-    for name in others:
-        injuries = overall(result, "injury_reduction").estimate[name]
-        if math.isnan(injuries):
-            sentences.append(f"With {name}, {_stated(result, 'crash_rate', name)} do")
-        else:
-            change = _stated(result, "injury_reduction", name, flipped=injuries < 0)
-            effect = f"{_effect(result, name)}{_task_risk(result, name)}"
-            sentences.append(f"{effect}. Injuries {'rise' if injuries < 0 else 'fall'} by {change}")
-    return [f"{sentence}{_price(result, name)}." for sentence, name in zip(sentences, result.treatments, strict=True)]
 
 
 def interval_key(result: Result) -> str:
@@ -82,8 +54,14 @@ def caveats(result: Result) -> list[str]:
         )
     if uneventful(result).drives and result.metric("ttt_median_s").estimate.isna().any():
         notes.append(
-            "Sequence metrics need complete time-sharing sequences. Attentive drivers have none, and a task that "
-            "lasts the whole drive is censored."
+            "Sequence metrics are empty unless most time-sharing sequences are complete. Attentive drivers have none, "
+            "and a task that lasts the whole drive is censored."
+        )
+    on_task = [name for name in result.treatments if _is_on_endless_task(result.driver(name)["glances"])]
+    if uneventful(result).drives and result.metric("ttt_median_s").estimate[on_task].notna().any():
+        notes.append(
+            "Drivers on a task, or from a log, keep to it for the whole drive. Their task time is that between alerts "
+            "or long on-path glances, and not the length of a task."
         )
     for name, crashes in result.provenance["uneventful_crashes"].items():
         if crashes:
@@ -95,50 +73,8 @@ def uneventful(result: Result) -> Uneventful:
     return Uneventful.model_validate(result.settings["uneventful"])
 
 
-def _stated(result: Result, metric: str, treatment: str, flipped: bool = False) -> Cell:
-    """An estimate with its overall interval. A reduction is `flipped` to be stated as a rise."""
-    estimate, low, high = overall(result, metric).to_dict("index")[treatment].values()
-    return written(LABELS[metric], *((-estimate, -high, -low) if flipped else (estimate, low, high)))
-
-
-def _effect(result: Result, name: str) -> str:
-    is_rise = overall(result, "crash_reduction").estimate[name] < 0
-    change, models = _stated(result, "crash_reduction", name, is_rise), ""
-    if name in (ranges := model_ranges(result)).index:
-        ends = sorted(ranges[end][name] * (-1 if is_rise else 1) for end in ranges)
-        models = f"; {_span(*ends)} under other driver models"
-    verb = "raises" if is_rise else "cuts"
-    return f"{name} {verb} crashes by {change.estimate} (95% interval {change.monte_carlo}{models})"
-
-
-def _task_risk(result: Result, name: str) -> str:
-    if "relative_risk" not in result.metrics or name not in result.metric("relative_risk").index:
-        return ""
-    risk, extra = (_stated(result, metric, name) for metric in ("relative_risk", "extra_risk_s"))
-    return f": a relative risk of {risk}, so one task adds as much risk as {extra} seconds of {result.treatments[0]}"
-
-
-def _price(result: Result, name: str) -> str:
-    if not has_any(result, "alerts_per_hour") or not result.metric("alerts_per_hour").estimate[name]:
-        return ""
-    return f", at {_stated(result, 'alerts_per_hour', name)} alerts per hour"
-
-
-def _model_range(result: Result) -> str:
-    spans = [f"{_change_span(*row)} with {name}" for name, row in model_ranges(result).iterrows()]
-    return f"Across response models and FCW effects, crashes {'; '.join(spans)}." if spans else ""
-
-
-def _change_span(least: float, most: float) -> str:
-    if least < 0 < most:
-        return f"change by {_span(-most, -least)}"
-    return f"rise by {_span(-most, -least)}" if least < 0 else f"fall by {_span(least, most)}"
-
-
-def _span(low: float, high: float) -> str:
-    """In whole percent, unless that would read as all or nothing."""
-    ends = (f"{end:.{1 if 0.99 < abs(end) < 1 or 0 < abs(end) < 0.02 else 0}%}" for end in (low + 0, high + 0))
-    return " to ".join(ends).replace("-", "−")
+def _is_on_endless_task(glances: str | dict[str, object]) -> bool:
+    return glances == "task" or (isinstance(glances, dict) and "file" in glances)
 
 
 def _sampling_notes(result: Result) -> list[str]:

@@ -1,7 +1,7 @@
 """A validation in brief, and each check's findings as a table."""
 
 from glancesim.report.digest import Digest, Grid
-from glancesim.validation.checks import Check
+from glancesim.validation.checks import Check, Finding
 from glancesim.validation.suite import Validation
 
 
@@ -10,11 +10,21 @@ def digest(validation: Validation) -> Digest:
     rows = [["pass" if check.passed else "FAIL", check.title, name] for name, check in checks.items()]
     notes = [
         f"{name}: {row.quantity} is {row.found:.4g}, not {row.low:.4g} to {row.high:.4g}: {row.verdict}"
-        for name, check in checks.items()
-        for row in check.findings
-        if row.failed or (row.excuse and not row.low <= row.found <= row.high)
+        for name, row in outliers(validation)
     ]
-    return Digest("Validation", "", [validation.verdict], [Grid(["", "Check", "Name"], rows, is_prose=True)], notes)
+    grid = Grid(["", "Check", "Name"], rows, is_prose=True)
+    return Digest("Validation", "", [validation.verdict, *excused(validation)], [grid], notes)
+
+
+def outliers(validation: Validation) -> list[tuple[str, Finding]]:
+    """The findings outside their limits, by check, whether they fail it or are excused."""
+    findings = [(name, row) for name, check in validation.checks.items() for row in check.findings]
+    return [(name, row) for name, row in findings if not row.low <= row.found <= row.high]
+
+
+def excused(validation: Validation) -> list[str]:
+    count = sum(not row.failed for _, row in outliers(validation))
+    return [f"Findings that miss their limits for a known reason, and are not judged: {count}."] if count else []
 
 
 def finding_grid(check: Check) -> Grid:

@@ -1,0 +1,47 @@
+"""The numbers that a result's sentences and figures state, drawn together from its tables."""
+
+import numpy as np
+import pandas as pd
+
+from glancesim.report.labels import LABELS
+from glancesim.runs.results import Result
+
+
+def overall(result: Result, metric: str) -> pd.DataFrame:
+    """By treatment, the `estimate` and one 95% interval (`low`, `high`) for all that the result quantifies.
+
+    Sampling error and the posterior are independent, so their margins add in squares, on each side. An interval over
+    cases holds the Monte Carlo error already, and stands in for it where it is the wider.
+    """
+    rows = result.metric(metric)
+    estimate, sides = rows.estimate.to_numpy()[:, None], np.array([-1, 1])
+    sampling, posterior, cases = (
+        sides * (rows.reindex(columns=[f"{kind}_low", f"{kind}_high"]).to_numpy() - estimate)
+        for kind in ("mc", "posterior", "case")
+    )
+    ends = estimate + sides * np.hypot(np.fmax(sampling, cases), np.nan_to_num(posterior))
+    least = -np.inf if metric.endswith(("_reduction", "_avoided")) or metric == "extra_risk_s" else 0
+    ends = ends.clip(least, 1 if LABELS[metric].unit == "%" else np.inf)
+    return pd.DataFrame(np.hstack([estimate, ends]), rows.index, ["estimate", "low", "high"])
+
+
+def has_any(result: Result, metric: str) -> bool:
+    return metric in result.metrics and bool(result.metric(metric).estimate.fillna(0).ne(0).any())
+
+
+def by_model(result: Result) -> pd.DataFrame:
+    """The structural sensitivity: the reference's crash rate, then the others' reductions, each a `variant`."""
+    table = result.sensitivity
+    variant = table.treatment + (" (" + table.fcw_effect + ")").fillna("")
+    is_reference = table.treatment == result.treatments[0]
+    wanted = table.metric == np.where(is_reference, "crash_rate", "crash_reduction")
+    return table.assign(variant=variant, is_reference=is_reference)[wanted]
+
+
+def model_ranges(result: Result) -> pd.DataFrame:
+    """By treatment, the least and the most crashes prevented under any driver model, the study's own included."""
+    if not result.provenance["sensitivity_runs"]:
+        return pd.DataFrame(columns=["min", "max"])
+    others = by_model(result).query("metric == 'crash_reduction'").set_index("treatment").estimate
+    own = result.metric("crash_reduction").estimate[others.index.unique()]
+    return pd.DataFrame(pd.concat([own, others]).groupby(level=0, sort=False).agg(["min", "max"]).dropna())

@@ -1,0 +1,95 @@
+"""The answer of a study in sentences, which claim a direction only where the interval excludes zero."""
+
+import math
+
+from glancesim.report.labels import LABELS, Cell, written
+from glancesim.report.run.estimates import has_any, model_ranges, overall
+from glancesim.runs.results import Result
+
+
+def headline(result: Result) -> str:
+    """In one sentence: the largest change in crashes that is clear, or that there is none."""
+    reference, *others = result.treatments
+    rate, avoided = _stated(result, "crash_rate", reference), result.metric("crashes_avoided").estimate
+    if not (clear := [name for name in others if _direction(result, "crash_reduction", name)]):
+        opening = f"With {reference}, {rate.estimate} of conflicts end in a crash (95% interval {rate.monte_carlo})"
+        return opening + (", and no treatment clearly changes that." if others else ".")
+    name = max(clear, key=lambda name: abs(avoided[name]))
+    change = f"from {rate.estimate} of conflicts with {reference} to {_stated(result, 'crash_rate', name).estimate}"
+    return f"{_on_crashes(result, name)}, {change}{': the largest clear change' if others[1:] else ''}."
+
+
+def findings(result: Result) -> list[str]:
+    """On each treatment: what it changes, and at the price of how many alerts."""
+    reference, *others = result.treatments
+    sentences = [f"With {reference}, {_stated(result, 'crash_rate', reference)} of conflicts end in a crash."]
+    sentences += [
+        f"{_on_crashes(result, name)}{_task_risk(result, name)}.{_on_injuries(result, name)}" for name in others
+    ]
+    return [sentence + _price(result, name) for sentence, name in zip(sentences, result.treatments, strict=True)]
+
+
+def model_range(result: Result) -> str:
+    spans = [f"{_fewer_or_more(*row)} with {name}" for name, row in model_ranges(result).iterrows()]
+    return f"Across response models and FCW effects, crashes are {'; '.join(spans)}." if spans else ""
+
+
+def _stated(result: Result, metric: str, treatment: str, sign: int = 1) -> Cell:
+    """An estimate with its overall interval. With the sign −1, a reduction is stated as a rise."""
+    estimate, *ends = (sign * value for value in overall(result, metric).to_dict("index")[treatment].values())
+    return written(LABELS[metric], estimate, *sorted(ends))
+
+
+def _direction(result: Result, reduction: str, name: str) -> int:
+    """1 for a clear fall, −1 for a clear rise, or 0. With no crash in the reference, the difference decides."""
+    row = overall(result, reduction).to_dict("index")[name]
+    if math.isnan(row["estimate"]) and reduction == "crash_reduction":
+        return _direction(result, "crashes_avoided", name)
+    return int(row["low"] > 0) - int(row["high"] < 0)
+
+
+def _on_crashes(result: Result, name: str) -> str:
+    sign, row = _direction(result, "crash_reduction", name), overall(result, "crash_reduction").to_dict("index")[name]
+    if math.isnan(row["estimate"]):
+        if not sign:
+            return f"{name} has no clear effect on crashes, at {_stated(result, 'crash_rate', name)}"
+        rise = _stated(result, "crashes_avoided", name, sign)
+        return f"{name} adds a crash in {rise.estimate} of conflicts (95% interval {rise.monte_carlo})"
+    ranges = model_ranges(result).to_dict("index")
+    models = f"; {_fewer_or_more(*ranges[name].values())} across driver models" if name in ranges else ""
+    if not sign:
+        return f"{name} has no clear effect on crashes (95% interval {_fewer_or_more(row['low'], row['high'])}{models})"
+    change, verb = _stated(result, "crash_reduction", name, sign), "cuts" if sign > 0 else "raises"
+    return f"{name} {verb} crashes by {change.estimate} (95% interval {change.monte_carlo}{models})"
+
+
+def _on_injuries(result: Result, name: str) -> str:
+    if not (sign := _direction(result, "injury_reduction", name)):
+        return " The change in injuries is not clear." if _direction(result, "crash_reduction", name) else ""
+    return f" Injuries {'fall' if sign > 0 else 'rise'} by {_stated(result, 'injury_reduction', name, sign)}."
+
+
+def _task_risk(result: Result, name: str) -> str:
+    if not has_any(result, "relative_risk") or name not in result.metric("relative_risk").index:
+        return ""
+    risk, extra = (_stated(result, metric, name) for metric in ("relative_risk", "extra_risk_s"))
+    return f": a relative risk of {risk}, so one task adds as much risk as {extra} seconds of {result.treatments[0]}"
+
+
+def _price(result: Result, name: str) -> str:
+    if not has_any(result, "alerts_per_hour") or not result.metric("alerts_per_hour").estimate[name]:
+        return ""
+    return f" It gives {_stated(result, 'alerts_per_hour', name)} alerts per hour."
+
+
+def _fewer_or_more(least: float, most: float) -> str:
+    """A range of reductions, in words that need no minus sign."""
+    if least < 0 < most:
+        return f"from {_percent(most)} fewer to {_percent(least)} more"
+    ends = dict.fromkeys(map(_percent, sorted((least, most), key=abs)))
+    return f"{' to '.join(ends)} {'more' if least < 0 else 'fewer'}"
+
+
+def _percent(share: float) -> str:
+    """Whole, unless that would read as all or nothing."""
+    return f"{abs(share):.{1 if 0.99 < abs(share) < 1 or 0 < abs(share) < 0.02 else 0}%}"
