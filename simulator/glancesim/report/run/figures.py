@@ -92,12 +92,18 @@ def plot_driver_models(result: Result, ax: Axes | None = None) -> Axes:
 def plot_simulated_glances(result: Result, quantity: str = "off_path", ax: Axes | None = None) -> Axes:
     """The cumulative distribution of `off_path`, `on_path`, `ttt` or `prc` in the uneventful drives, beside the
     reference drivers'. Equal treatments hide each other."""
-    return plot_cumulative(sequences_of(result), reference_of(result), quantity, line_styles(result.treatments), ax)
+    return plot_cumulative(sequences_of(result), reference_of(result), quantity, sequence_styles(result), ax)
 
 
 def sequences_of(result: Result) -> Extraction:
     _need_drives(result)
     return extract_vts(result.glances, rules=VtsRules.model_validate(result.settings["vts"]))
+
+
+def sequence_styles(result: Result) -> dict[str, dict[str, Any]]:
+    """Of the treatments whose complete sequences stand for all, as the summary judges that."""
+    measured = result.metric("ttt_median_s").estimate.dropna().index
+    return {name: style for name, style in line_styles(result.treatments).items() if name in measured}
 
 
 def reference_of(result: Result) -> Posterior:

@@ -12,7 +12,7 @@ from glancesim.report.reference import QUANTITIES, plot_cumulative
 from glancesim.report.run import figures, tables, wording
 from glancesim.report.run.examples import AMONG_FIRST, examples
 from glancesim.report.run.findings import findings, headline
-from glancesim.report.style import data_uri, line_styles, offscreen
+from glancesim.report.style import data_uri, offscreen
 from glancesim.runs.results import Result
 from glancesim.study.assumptions import parameter_table
 from glancesim.study.schema import Study
@@ -72,11 +72,11 @@ def _glances(result: Result) -> dict[str, Any]:
     extraction, reference, styles = (
         figures.sequences_of(result),
         figures.reference_of(result),
-        line_styles(result.treatments),
+        figures.sequence_styles(result),
     )
     images = {
         QUANTITIES[name][0]: data_uri(plot_cumulative(extraction, reference, name, styles, None))
-        for name in (_GLANCE_FIGURES if len(extraction.sequences) else ())
+        for name in (_GLANCE_FIGURES if styles else ())
     }
     return {"grids": tables.glance_grids(result, reference, extraction.rules), "images": images}
 
