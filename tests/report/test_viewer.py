@@ -78,10 +78,12 @@ def test_the_controls_drive_the_model(port, page):
     press("Step")
     expect(status).to_contain_text(state(0.05, far))
     expect(picture).not_to_have_attribute("src", first)
-    press("▶")
-    expect(status).not_to_contain_text(": 0.05 s")
-    press("❚❚")
-    expect(page.get_by_role("button", name="Step")).to_be_enabled()
+    for _ in range(3):  # a click must get through while the model plays
+        paused = status.inner_text()
+        press("▶")
+        expect(status).not_to_have_text(paused)
+        press("❚❚")
+        expect(page.get_by_role("button", name="Step")).to_be_enabled()
 
     page.locator(".v-select__selections").click()
     page.get_by_role("option").filter(has_text=HOSTILE).click()

@@ -69,11 +69,8 @@ def _alerts(result: Result) -> dict[str, Any]:
 
 
 def _glances(result: Result) -> dict[str, Any]:
-    extraction, reference, styles = (
-        figures.sequences_of(result),
-        figures.reference_of(result),
-        figures.sequence_styles(result),
-    )
+    extraction, reference = figures.sequences_of(result), figures.reference_of(result)
+    styles = figures.sequence_styles(result)
     images = {
         QUANTITIES[name][0]: data_uri(plot_cumulative(extraction, reference, name, styles, None))
         for name in (_GLANCE_FIGURES if styles else ())

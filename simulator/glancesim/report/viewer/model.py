@@ -1,12 +1,19 @@
 """The model that the viewer steps, and makes again from its controls."""
 
 import math
+import threading
+import time
 from typing import Any, ClassVar
 
 from glancesim.agents.model import TrafficModel
 from glancesim.core.errors import InputError, check_whole
 from glancesim.core.streams import MAX_SEED
 from glancesim.study.schema import Study
+
+# SolaraViz steps on one thread and may draw on another, and each browser tab has its own. Neither a model in
+# mid-step nor Matplotlib is safe to share, so they take turns.
+TURN = threading.Lock()
+_REST_OF_A_RENDER_S = 0.2
 
 
 class Viewed(TrafficModel):
@@ -25,6 +32,15 @@ class Viewed(TrafficModel):
         except InputError as error:
             self.problem = str(error)
             self._start(**self.opening)
+
+    def step(self) -> None:
+        if TURN.locked():
+            # Solara starts a render again if a step ends before it does, and would never get round to a click.
+            with TURN:
+                pass
+            time.sleep(_REST_OF_A_RENDER_S)
+        with TURN:
+            super().step()
 
     def _start(self, treatment: str, seed: Any, run: Any) -> None:
         check_whole("seed", seed, 0, MAX_SEED)

@@ -1,7 +1,6 @@
 """The viewer's page."""
 
 import io
-import threading
 from typing import Any
 
 import solara
@@ -11,15 +10,13 @@ from mesa.visualization.utils import update_counter
 from glancesim.report.replay.road import status
 from glancesim.report.replay.stage import Stage
 from glancesim.report.replay.story import Story
-from glancesim.report.viewer.model import Viewed
+from glancesim.report.viewer.model import TURN, Viewed
 
 _PAUSE_MS = 21  # with the time to draw, about real time
 _KEY = (
     "The shaded box is where the driver looks: blue on the road, orange off it. A dashed outline is where the driver "
     "believes the vehicle ahead to be. Reset applies a new treatment, seed or run."
 )
-# Matplotlib is not safe on several threads, and each browser tab has its own.
-_DRAWING = threading.Lock()
 
 
 @solara.component  # type: ignore[untyped-decorator]
@@ -36,16 +33,16 @@ def Page() -> None:  # noqa: N802
 @solara.component  # type: ignore[untyped-decorator]
 def Picture(model: Viewed) -> None:  # noqa: N802
     update_counter.get()
-    story, buffer = Story(model.simulation), io.BytesIO()
-    with _DRAWING:
+    buffer = io.BytesIO()
+    with TURN:
+        story = Story(model.simulation)
         stage: Any = solara.use_memo(lambda: Stage([story], 9.5, 115), [model])
         stage.frame([story], model.time_s).save(buffer, "PNG", compress_level=1)
+        ending = "" if model.running else f". The run is over: {story.outcome}."
+        state = f"{story.treatment}: {status(story, model.time_s)}{ending}"
     if model.problem:
         solara.Error(model.problem)
     solara.Text(Viewed.study.question)
     solara.Image(buffer.getvalue(), width="100%", format="png", classes=["stage"])
-    ending = "" if model.running else f". The run is over: {story.outcome}."
-    solara.Text(
-        f"{story.treatment}: {status(story, model.time_s)}{ending}", classes=["status"], style="font-weight: 600"
-    )
+    solara.Text(state, classes=["status"], style="font-weight: 600")
     solara.Text(_KEY, style="opacity: .7; font-size: .9em")
