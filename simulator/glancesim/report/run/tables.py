@@ -1,6 +1,5 @@
 """A study's result as tables."""
 
-import math
 from typing import Any
 
 from glancesim.analysis.extractor import VtsRules
@@ -116,6 +115,4 @@ def model_grid(result: Result) -> Grid:
 
 
 def _percent(row: Any) -> Cell:
-    if math.isnan(row.estimate):
-        return Cell(NOTHING)
     return written(LABELS[row.metric], row.estimate, row.mc_low, row.mc_high)

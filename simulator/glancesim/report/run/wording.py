@@ -14,8 +14,9 @@ _DRIVE_METRICS = ("alerts_per_hour", "prc", "vts_prc", "ttt_median_s", "pgd_off_
 
 def digest(result: Result) -> Digest:
     provenance, tables = result.provenance, conflict_grids(result)
-    if drives := uneventful(result).drives:
-        title = f"{uneventful(result).hours:g} hours of uneventful driving per treatment, by {drives:,} drivers"
+    driving = uneventful(result)
+    if driving.drives:
+        title = f"{driving.hours:g} hours of uneventful driving per treatment, by {driving.drives:,} drivers"
         tables.append(estimate_grid(result, _DRIVE_METRICS, title))
     return Digest(
         f"{provenance['study']}: {provenance['runs']:,} paired runs per treatment, seed {provenance['seed']}",
@@ -36,7 +37,7 @@ def interval_key(result: Result) -> str:
 
 def caveats(result: Result) -> list[str]:
     """What a reader of this result's tables needs to be told."""
-    notes, reference = _sampling_notes(result), result.treatments[0]
+    notes, reference, drives = _sampling_notes(result), result.treatments[0], uneventful(result).drives
     if cases := result.provenance.get("cases"):
         weighting = "in proportion to their weights" if cases["is_weighted"] else "equally: the table has no weights"
         notes.append(f"The {cases['count']:,} cases of {cases['file']} were drawn {weighting}.")
@@ -52,20 +53,20 @@ def caveats(result: Result) -> list[str]:
             f"{cells(result, 'no_conflict_share')[reference].estimate} of runs are no conflict: even with no response "
             f"there is no contact within {result.settings['conflict']['duration_s']:g} s. They count in crash rates."
         )
-    if uneventful(result).drives and result.metric("ttt_median_s").estimate.isna().any():
+    if drives and result.metric("ttt_median_s").estimate.isna().any():
         notes.append(
             "Sequence metrics are empty unless most time-sharing sequences are complete. Attentive drivers have none, "
             "and a task that lasts the whole drive is censored."
         )
     on_task = [name for name in result.treatments if _is_on_endless_task(result.driver(name)["glances"])]
-    if uneventful(result).drives and result.metric("ttt_median_s").estimate[on_task].notna().any():
+    if drives and result.metric("ttt_median_s").estimate[on_task].notna().any():
         notes.append(
             "Drivers on a task, or from a log, keep to it for the whole drive. Their task time is that between alerts "
             "or long on-path glances, and not the length of a task."
         )
     for name, crashes in result.provenance["uneventful_crashes"].items():
         if crashes:
-            notes.append(f"With {name}, {crashes} of {uneventful(result).drives} uneventful drives ended in a crash.")
+            notes.append(f"With {name}, {crashes} of {drives} uneventful drives ended in a crash.")
     return notes
 
 
