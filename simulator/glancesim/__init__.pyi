@@ -13,6 +13,7 @@ from .analysis.extractor import extract_vts as extract_vts
 from .analysis.metrics import vts_metrics as vts_metrics
 from .analysis.reading import read_log as read_log
 from .api.analyze import analyze as analyze
+from .api.calibrate import calibrate as calibrate
 from .api.fit import UnusableFitWarning as UnusableFitWarning
 from .api.fit import fit as fit
 from .api.fit import fit_logit as fit_logit

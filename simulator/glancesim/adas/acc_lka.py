@@ -50,6 +50,7 @@ class AccLka(System):
         accel_mps2 = _command(self, car, gap_m, speed_mps)
         inverse_tau = max(speed_mps - car.lead_speed_mps, 0.0) / max(gap_m, 0.01)
         car.expected_inverse_tau = inverse_tau if required_mps2 <= self.max_decel_mps2 else 0.0
+        car.trusted_mps2 = self.max_decel_mps2
 
         if has_failed:
             cruise(car, 0.0)

@@ -28,6 +28,7 @@ class Car(Record):
     gap_m: float
     lead_speed_mps: float
     lead_accel_mps2: float
+    is_new_lead: bool  # since the last step
     off_path: bool
     focal_point: int
     glance_started_s: float
@@ -39,16 +40,20 @@ class Car(Record):
     brake_mps2: float
     cruise_mps2: float
     expected_inverse_tau: float  # the looming that a driver who trusts the system expects
+    trusted_mps2: float  # the braking that such a driver leaves to it
     due_s: float  # for a monitor: when it will alert
     alert: Alert
 
 
 @rule
-def warn(car: Car, at_s: float, eyes_back_s: float, brake_after_s: float, compliance: float) -> None:
+def warn(
+    car: Car, at_s: float, eyes_back_s: float = math.nan, brake_after_s: float = math.nan, compliance: float = 1.0
+) -> None:
     """Sound an alert at `at_s`. The share `compliance` of alerts is acted on.
 
     The driver's eyes are then back on the road within `eyes_back_s`, and braking starts no later than
-    `brake_after_s` after the alert; pass infinity to leave braking to the driver.
+    `brake_after_s` after the alert; pass infinity to leave braking to the driver. Both times are the driver's
+    own unless they are given.
     """
     alert = car.alert
     if at_s < alert.at_s:
@@ -89,4 +94,5 @@ def state_in(car: Car, ahead_s: float) -> tuple[float, float, float, float]:
 @rule
 def crossing_time(car: Car, before: float, now: float, level: float) -> float:
     """When, since the last step, a measure of threat rose to a level that it has now reached."""
-    return car.time_s - (1 - crossing_share(before, now, level)) * car.step_s
+    share = 0.5 if car.is_new_lead else crossing_share(before, now, level)
+    return car.time_s - (1 - share) * car.step_s

@@ -16,14 +16,17 @@ class Effect(IntEnum):
 
 
 class Fcw(System):
-    """Warns once per threat, on the required deceleration or, if `ttc_s` is given, on time to collision."""
+    """Warns once per threat, on the required deceleration or, if `ttc_s` is given, on time to collision.
+
+    `eyes_back_s` and `reaction_s` are the driver's, unless they are given here.
+    """
 
     required_decel_mps2: float = number(2.3, "m/s²", "Bärgman & Victor 2020", within=(0.1, 100))
     ttc_s: float = number(None, "s", within=(0.1, 20))
     latency_s: float = number(0.2, "s", within=(0, 5))
     effect: Effect = Effect.BRAKE
-    eyes_back_s: float = number(0.5, "s", within=(0, 10))
-    reaction_s: float = number({"lognormal": {"median": 1.0, "sigma": 0.3}}, "s", within=(0, 30))
+    eyes_back_s: float = number(None, "s", within=(0, 10))
+    reaction_s: float = number(None, "s", within=(0, 30))
     compliance: float = number(1.0, "share", within=(0, 1))
 
     urgency: float = memory(0.0)
@@ -32,6 +35,10 @@ class Fcw(System):
     def unused(self) -> dict[str, str]:
         trigger = {} if self.ttc_s is None else {"required_decel_mps2": "beside ttc_s"}
         return trigger | ({"reaction_s": 'with effect = "eyes"'} if self.effect == Effect.EYES else {})
+
+    @classmethod
+    def draws_key(cls) -> str:
+        return Fcw.key()
 
     def step(self, car: Car) -> None:
         _watch(self, car, 0.0)

@@ -21,13 +21,14 @@ class Monitor(System):
     """Base of every monitor. `step` runs at each change of area, and after each of its own alerts (`car.alerted`).
 
     It sees `car.off_path` as the camera reports it, and sets `car.due_s` to when it will alert if the gaze stays
-    where it is. An alert that is acted on ends the glance after `eyes_back_s`, and the sequence with it.
+    where it is. An alert that is acted on ends the glance and its sequence, after the driver's `eyes_back_s` unless
+    one is given here.
     """
 
     areas: tuple[Focal, ...] = (Focal.MIRROR, Focal.ROADSIDE, Focal.IN_VEHICLE)
     missed_share: float = number(0.0, "share of off-path glances", within=(0, 1))
     false_share: float = number(0.0, "share of on-path glances", within=(0, 1))
-    eyes_back_s: float = number(0.5, "s", within=(0, 10))
+    eyes_back_s: float = number(None, "s", within=(0, 10))
     compliance: float = number(1.0, "share", within=(0, 1))
     history_s: float = number(30.0, "s", within=(0, 600), may_vary=False)
 

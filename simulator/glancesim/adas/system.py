@@ -41,6 +41,11 @@ class System(Parameters):
     def key(cls) -> str:
         return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", cls.__name__).lower()
 
+    @classmethod
+    def draws_key(cls) -> str:
+        """Names the streams that its parameters are drawn from. Variants of one system share them, to stay paired."""
+        return cls.key()
+
 
 def address_of(system: type[System]) -> int:
     """Where a system's compiled `step` is. An address holds in this process only."""

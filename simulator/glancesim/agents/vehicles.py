@@ -87,7 +87,8 @@ class DriverAgent(VehicleAgent):
     believed_gap_m: float = _sampled("believed_gap_m", "The gap to the lead as extrapolated from the last look.")
     believed_lead_speed_mps: float = _sampled("believed_lead_speed_mps", "The lead's speed at the last look.")
     wanted_lane: int = _sampled("wanted_lane", "The lane that the driver intends to change to, or 0.")
-    evidence: float = _sampled("evidence", "The accumulator's level; braking starts at 1.")
+    evidence: float = _sampled("evidence", "How near the driver is to deciding to brake, from 0 to 1.")
+    braking: bool = _sampled("braking", "Whether the driver brakes beyond routine following.")
 
     @property
     def focal_point(self) -> str | None:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
-from glancesim.core.errors import check_whole, known
+from glancesim.core.errors import InputError, check_whole, known
 from glancesim.core.folders import REPORT, seal, staged_if_wanted
 from glancesim.core.jit import source_hash
 from glancesim.core.spreadsheets import write_csv
@@ -12,6 +12,7 @@ from glancesim.core.streams import MAX_SEED
 from glancesim.inference.models import GLMMS
 from glancesim.inference.sampler import sampler_versions
 from glancesim.runs.workers import Progress, thread_count, warm_up
+from glancesim.study.cases import read_cases
 from glancesim.study.loading import load_study
 from glancesim.validation.checks import Plan
 from glancesim.validation.known_answers import CHECK_A
@@ -27,6 +28,7 @@ def validate(
     thorough: bool = False,
     only: Collection[str] = (),
     ignore_truncation: bool = False,
+    near_crashes: str | Path | None = None,
     seed: int = 1,
     workers: int | None = None,
     out: str | Path | None = None,
@@ -38,6 +40,7 @@ def validate(
         thorough: many more data sets and runs, which makes the limits tighter.
         only: the names of the checks to run; all by default.
         ignore_truncation: fit on-path glances wrongly on purpose, to see that the checks can fail.
+        near_crashes: recorded conflicts that ended without contact, for the check `real_conflicts` to drive.
         workers: threads; all cores by default. Results do not depend on it.
         out: the folder for the report and `findings.csv`.
         progress: called with a stage's name, the work done and its total.
@@ -46,7 +49,12 @@ def validate(
     checks = {check.__name__: check for check in CHECKS}
     names = [known(name, checks, "only: no check") for name in ([only] if isinstance(only, str) else only)]
     models = tuple(replace(model, limit_s=_NO_LIMIT_S) for model in GLMMS) if ignore_truncation else GLMMS
-    plan, done = Plan(thorough, seed, thread_count(workers), models, progress), {}
+    recorded = None if near_crashes is None else Path(near_crashes)
+    if recorded is not None:
+        if names and "real_conflicts" not in names:
+            raise InputError("near_crashes: has no effect without the check real_conflicts; remove it")
+        read_cases(recorded)  # a fault in it shows now, and not minutes later
+    plan, done = Plan(thorough, seed, thread_count(workers), models, progress, recorded), {}
     with staged_if_wanted(out, "validation", (REPORT, FINDINGS)) as folder:
         warm_up(load_study(CHECK_A), progress)
         for name in dict.fromkeys(names or checks):

@@ -18,6 +18,7 @@ class Clock(Record):
     started_s: float
     ends_s: float
     held_from_s: float = math.inf  # having seen a threat, the driver starts no off-path glance from then on
+    off_scale: float = 1.0  # what the context makes of an off-path glance that is drawn now
     task_s: float  # time-sharing is unbroken until then; 0 in routine driving
     stream: Stream
     habits: Habits
@@ -37,7 +38,8 @@ def start_clock(clock: Clock, durations: Array) -> None:
         clock.ends_s = math.inf
         return
     habits, p = clock.habits, _p_continue(clock, 0.0)
-    off_s, short_s, long_s = habits.off_mean_s, p * habits.short_mean_s, (1 - p) * habits.long_mean_s
+    off_s = habits.off_mean_s * clock.off_scale
+    short_s, long_s = p * habits.short_mean_s, (1 - p) * habits.long_mean_s
     place_s = uniform(clock.stream) * (off_s + short_s + long_s)
     share_past = uniform(clock.stream)
     clock.off_path = place_s < off_s
@@ -115,5 +117,5 @@ def _duration(
     if off_path:
         shift = habits.off_sigma**2 if length_biased else 0.0
         z = normal(stream) if is_past else off_path_score(clock.tilt, stream)
-        return math.exp(habits.off_mu + shift + habits.off_sigma * z)
+        return clock.off_scale * math.exp(habits.off_mu + shift + habits.off_sigma * z)
     return short_glance(stream, habits.short_mu_s, habits.short_lambda_s, length_biased)

@@ -1,14 +1,27 @@
-"""Gaze: the clock picks the zone, the logit picks the point within it, and a script can override both."""
+"""Gaze: the clock picks the zone, the logit picks the point within it, and a script can override both.
+
+On-path the logit chooses anew at every stage. An off-path glance keeps the target that it starts with.
+"""
 
 import math
 
 from glancesim.attention.clock import Clock, next_glance, on_task, start_clock
-from glancesim.attention.logit import FIRST_OFF_PATH, PAPER_POINTS, POINTS, STAGE_S, Focal, Focus, Odds, choose
+from glancesim.attention.logit import (
+    FIRST_OFF_PATH,
+    PAPER_POINTS,
+    POINTS,
+    STAGE_S,
+    Focal,
+    Focus,
+    Odds,
+    choose,
+    stages_in,
+)
 from glancesim.core.jit import rule
 from glancesim.core.records import Array, Record
 from glancesim.core.streams import Stream, uniform
 
-_IN_VEHICLE = int(Focal.IN_VEHICLE)
+_MIRROR, _IN_VEHICLE = int(Focal.MIRROR), int(Focal.IN_VEHICLE)
 # The logit forgets where it began within this many stages.
 _SETTLING_STAGES = 8
 
@@ -22,6 +35,7 @@ class ScriptedLook(Record):
 class Gaze(Record):
     next_stage_s: float
     logit_only: bool  # the logit crosses between the zones by itself, and the clock never starts a glance
+    is_scripted: bool  # the current glance
     look: ScriptedLook
     focus: Focus
     stream: Stream
@@ -54,12 +68,21 @@ def shift_gaze(gaze: Gaze, durations: Array, time_s: float) -> tuple[int, int]:
         return 0, 0
     if time_s >= clock.ends_s:
         next_glance(clock, durations, time_s)
+        gaze.is_scripted = False
     if clock.off_path and on_task(clock, clock.started_s):
         _fixate(gaze, _IN_VEHICLE, math.inf)
         return 0, 0
+    gaze.focus.glance_stages = 0
     if gaze.logit_only and (clock.off_path or time_s < clock.held_from_s):
         return 0, PAPER_POINTS
-    return (FIRST_OFF_PATH, POINTS) if clock.off_path else (0, FIRST_OFF_PATH)
+    if not clock.off_path:
+        return 0, FIRST_OFF_PATH
+    if gaze.focus.point >= FIRST_OFF_PATH:
+        # The view in the mirror is taken in again at every stage.
+        gaze.next_stage_s = time_s + STAGE_S if gaze.focus.point == _MIRROR else math.inf
+        return 0, 0
+    gaze.focus.glance_stages = stages_in(clock.ends_s - clock.started_s)
+    return FIRST_OFF_PATH, POINTS
 
 
 @rule
@@ -79,7 +102,7 @@ def _obey_script(gaze: Gaze, time_s: float) -> None:
         return
     if off_path != clock.off_path:
         clock.off_path, clock.started_s = off_path, time_s
-    clock.ends_s = look.until_s
+    clock.ends_s, gaze.is_scripted = look.until_s, True
     _fixate(gaze, look.point, math.inf)
 
 

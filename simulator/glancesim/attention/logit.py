@@ -11,7 +11,7 @@ from pydantic import field_validator, model_validator
 from glancesim.core.errors import suggestion
 from glancesim.core.jit import rule
 from glancesim.core.parameters import Parameters, input_path, key_error, member, number
-from glancesim.core.published import published
+from glancesim.core.published import CALIBRATED, calibrated, published
 from glancesim.core.records import Array, Floats, Record, blank
 from glancesim.core.tables import read_text
 
@@ -50,12 +50,20 @@ POINTS, CUES = len(Focal), len(Cue)
 FIRST_ADJACENT, FIRST_OFF_PATH, PAPER_POINTS = int(Focal.ADJACENT_CRITICAL), int(Focal.MIRROR), int(Focal.IN_VEHICLE)
 LONGEST_STAY = 127  # stages; by then the odds of staying are below 1e-42
 
+# A glance's length bears on its target up to this many stages, and is measured against the usual one.
+LONGEST_GLANCE, USUAL_GLANCE = 31, 3
+TARGET_TERMS = ("target_mirror", "length_mirror", "length_in_vehicle")
+
 LOGIT_FILE = "logit.toml"
 MAX_COEFFICIENT = 50.0
 MAX_TIME = 1.0  # per stage; much more would overflow the odds of the longest stay
 
 _COEFFICIENT = (-MAX_COEFFICIENT, MAX_COEFFICIENT)
 _MAX_FILE_BYTES = 1_000_000
+
+
+def _calibrated(name: str) -> Any:
+    return number(calibrated("logit", name), "logit", CALIBRATED, within=_COEFFICIENT, may_vary=False)
 
 
 class Domains(Parameters):
@@ -111,6 +119,9 @@ class Pair(Parameters):
 class Logit(Parameters):
     """The coefficients. Spare attention is Wong's Table 2; the paper publishes none for motivated attention.
 
+    Where the clock starts an off-path glance, its one target is chosen with three more terms: `target_mirror`, and
+    `length_…` times the logarithm of the glance's length over 0.75 s.
+
     In place of the table, a study may name the folder of an estimated logit.
     """
 
@@ -119,8 +130,11 @@ class Logit(Parameters):
     changing_lane: float = number(1.0, "logit", within=_COEFFICIENT, may_vary=False)
     state_change: float = number(1.5, "logit", within=_COEFFICIENT, may_vary=False)
     complex: float = number(0.7, "logit", within=_COEFFICIENT, may_vary=False)
-    in_vehicle_asc: float = number(-5.5, "logit", within=_COEFFICIENT, may_vary=False)
-    lane_change_mirror: float = number(3.0, "logit", within=_COEFFICIENT, may_vary=False)
+    in_vehicle_asc: float = _calibrated("in_vehicle_asc")
+    target_mirror: float = _calibrated("target_mirror")
+    length_mirror: float = _calibrated("length_mirror")
+    length_in_vehicle: float = _calibrated("length_in_vehicle")
+    lane_change_mirror: float = _calibrated("lane_change_mirror")
     lane_change_critical: float = number(3.0, "logit", within=_COEFFICIENT, may_vary=False)
     lane_change_reaction: float = number(0.5, "logit", within=_COEFFICIENT, may_vary=False)
     pairs: tuple[Pair, ...] = ()
@@ -160,6 +174,7 @@ class Logit(Parameters):
         motivated = np.einsum("cij,cs->ijs", np.array([self.motivated(cue) for cue in Cue]), is_present)
         odds["shift"] = np.exp([self.asc(intention)[:, :, None] + motivated for intention in Intention])
         odds["stay"] = np.exp(np.outer(self.time(), np.arange(LONGEST_STAY + 1)))
+        odds["target"] = np.exp(target_design(np.arange(LONGEST_GLANCE + 1)) @ [getattr(self, t) for t in TARGET_TERMS])
         return odds
 
     def _override(self, matrix: Floats, term: str) -> Floats:
@@ -181,11 +196,21 @@ class Logit(Parameters):
             raise ValueError(f"{file}: not TOML with a [driver.logit] table; estimate the logit again") from None
 
 
+def target_design(glance_stages: Array) -> Floats:
+    """By glance, focal point and `TARGET_TERMS`: what each coefficient multiplies. 0 stages stands for no glance."""
+    design = np.zeros((len(glance_stages), POINTS, len(TARGET_TERMS)))
+    length = np.log(np.where(glance_stages > 0, glance_stages / USUAL_GLANCE, 1))
+    design[:, Focal.MIRROR, 0] = glance_stages > 0
+    design[:, Focal.MIRROR, 1] = design[:, Focal.IN_VEHICLE, 2] = length
+    return design
+
+
 class Odds(Record):
     """Attention demand A is a sum, so exp(A) is a product of these factors."""
 
     shift: Annotated[Array, np.float64, (POINTS, POINTS, 1 << CUES)]  # exp(Asc + Motiv) by from, to and cues
     stay: Annotated[Array, np.float64, (POINTS, LONGEST_STAY + 1)]  # exp(β_Time · Time)
+    target: Annotated[Array, np.float64, (LONGEST_GLANCE + 1, POINTS)]  # by the stages of the glance that begins
 
 
 class Focus(Record):
@@ -193,6 +218,7 @@ class Focus(Record):
 
     point: int = Focal.LANE_PERCEPTION
     enduring: int  # stages spent on the point, the current one included
+    glance_stages: int  # the length of the off-path glance whose target is being chosen, or else 0
     cues: int  # five bits for each focal point
 
 
@@ -206,7 +232,13 @@ def demand(odds: Odds, focus: Focus, point: int) -> float:
     """exp(A) of equation 1, for moving the eyes to this point or keeping them on it."""
     stages = min(focus.enduring, LONGEST_STAY) * (point == focus.point)
     value: float = odds.shift[focus.point, point, cues_at(focus, point)] * odds.stay[focus.point, stages]
-    return value
+    return value * odds.target[focus.glance_stages, point] if point >= FIRST_OFF_PATH else value
+
+
+@rule
+def stages_in(duration_s: float) -> int:
+    """The length of an off-path glance, as the choice of its target sees it."""
+    return max(int(min(duration_s / STAGE_S + 0.5, LONGEST_GLANCE)), 1)
 
 
 @rule

@@ -62,6 +62,7 @@ class Posterior:
     condition: str
     description: str
     overall_prc: float
+    is_of_open_road: bool = False  # as Morando et al.'s drivers are; a fit's context is unknown
 
     @property
     def paper_condition(self) -> str:
@@ -164,7 +165,7 @@ def _paper_condition(name: str | None) -> Condition:
 
 def _from_paper(columns: dict[str, Floats], condition: Condition, description: str) -> Posterior:
     name = condition.name.lower()
-    return Posterior(pd.DataFrame(columns), name, description, published(BUNDLED)["routine"][name]["prc"])
+    return Posterior(pd.DataFrame(columns), name, description, published(BUNDLED)["routine"][name]["prc"], True)
 
 
 @cache

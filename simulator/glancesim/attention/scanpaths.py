@@ -1,13 +1,25 @@
 """What the focal-point logit implies, worked out exactly, and the same measures on observed fixations."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.stats import entropy
 
-from glancesim.attention.logit import LONGEST_STAY, PAPER_POINTS, STAGE_S, Cue, Focal, Focus, Intention, Logit, demand
+from glancesim.attention.logit import (
+    FIRST_OFF_PATH,
+    LONGEST_STAY,
+    PAPER_POINTS,
+    STAGE_S,
+    Cue,
+    Focal,
+    Focus,
+    Intention,
+    Logit,
+    demand,
+)
 from glancesim.core.errors import InputError
 from glancesim.core.parameters import explained, member
 from glancesim.core.records import Floats, blank
@@ -84,6 +96,13 @@ class GazeModel:
     def _fixation_shares(self) -> Floats:
         balance = np.vstack([self.shifts().to_numpy().T - np.eye(PAPER_POINTS), np.ones(PAPER_POINTS)])
         return np.asarray(np.linalg.lstsq(balance, np.eye(PAPER_POINTS + 1)[-1])[0].clip(0), np.float64)
+
+
+@cache
+def on_path_shares() -> Floats:
+    """The share of on-path time at each of F1–F6, on an empty road."""
+    shares = GazeModel().summary().time_share.to_numpy()[:FIRST_OFF_PATH]
+    return np.asarray(shares / shares.sum())
 
 
 def fixation_summary(fixations: pd.DataFrame) -> pd.DataFrame:

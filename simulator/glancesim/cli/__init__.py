@@ -11,9 +11,22 @@ import typer
 from glancesim.core.errors import InputError
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
+_COMMANDS = (
+    "run",
+    "replay",
+    "view",
+    "studies",
+    "sweep",
+    "analyze",
+    "fit",
+    "calibrate",
+    "monitor",
+    "onsets",
+    "validate",
+)
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for _name in ("run", "replay", "view", "studies", "sweep", "analyze", "fit", "monitor", "onsets", "validate"):
+for _name in _COMMANDS:
     app.command()(getattr(import_module(f"glancesim.cli.{_name}"), _name))
 
 

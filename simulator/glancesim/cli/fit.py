@@ -35,7 +35,7 @@ def fit(
     """Fit a driver model to a glance log, for studies to use. Exits with 1 if it has not converged."""
     from glancesim.cli.terminal import progress_bar, show
     from glancesim.core.folders import REPORT, fresh_folder
-    from glancesim.report.fit.wording import as_settings
+    from glancesim.report.labels import as_settings
     from glancesim.study.overrides import parse_value
 
     half_widths = {name: parse_value(value) for name, value in _pairs("--rope", rope).items()} or None

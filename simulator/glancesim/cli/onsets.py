@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
 import glancesim as gs
 from glancesim.cli import options
@@ -11,7 +11,7 @@ from glancesim.cli import options
 
 def onsets(
     events: Annotated[Path, Argument(help="Recorded conflicts, as time series of speed and gap.")],
-    on_path: Annotated[str | None, Option(metavar="A,B", help="The gaze labels that are the road ahead.")] = None,
+    on_path: options.GazeLabels = None,
     out: options.OutFolder = None,
 ) -> None:
     """Compare each response model's brake onset with real drivers'."""
@@ -19,5 +19,5 @@ def onsets(
     from glancesim.core.folders import fresh_folder
 
     out = out or fresh_folder(f"{events.stem}-onsets")
-    found = gs.compare_onsets(events, on_path=on_path.split(",") if on_path else None, out=out)
+    found = gs.compare_onsets(events, on_path=options.listed(on_path), out=out)
     show(found, f"Figure: {out / 'onsets.png'}")

@@ -23,7 +23,12 @@ Cases = Annotated[Path | None, Option(metavar="FILE", help="A table of conflicts
 PluginFiles = Annotated[
     list[Path] | None, Option("--plugin", metavar="FILE", help="Run this Python file, for the systems that it defines.")
 ]
+GazeLabels = Annotated[str | None, Option("--on-path", metavar="A,B", help="The gaze labels that are the road ahead.")]
 OutFolder = Annotated[Path | None, Option(metavar="DIR", help="The folder to write; a new one in results/ by default.")]
+
+
+def listed(names: str | None) -> list[str] | None:
+    return [name.strip() for name in names.split(",")] if names else None
 
 
 def overrides_from(settings: list[str] | None, cases: Path | None) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """`glancesim validate`."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Exit, Option
@@ -14,6 +15,9 @@ def validate(
     ignore_truncation: Annotated[
         bool, Option("--ignore-truncation", help="Fit a wrong model on purpose, to see the checks fail.")
     ] = False,
+    near_crashes: Annotated[
+        Path | None, Option(metavar="FILE", help="Recorded near-crashes, to test the default driver on.")
+    ] = None,
     seed: Annotated[int, Option(metavar="S")] = 1,
     workers: options.Threads = None,
     out: options.OutFolder = None,
@@ -26,7 +30,7 @@ def validate(
     with progress_bar() as progress:
         result = gs.validate(
             thorough=thorough, only=names, ignore_truncation=ignore_truncation, seed=seed, workers=workers, out=out,
-            progress=progress,
+            near_crashes=near_crashes, progress=progress,
         )  # fmt: skip
     show(result, f"Report: {out / REPORT}")
     if not result.passed:

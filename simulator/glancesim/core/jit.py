@@ -15,7 +15,15 @@ import platformdirs
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_COMPILED_SOURCES = ("core/*.py", "attention/*.py", "driving/*.py", "adas/*.py", "engine/*.py", "analysis/sequences.py")
+_COMPILED_SOURCES = (
+    "core/*.py",
+    "attention/*.py",
+    "driving/*.py",
+    "adas/*.py",
+    "engine/*.py",
+    "analysis/sequences.py",
+    "calibration/replaying.py",
+)
 # Rules allocate nothing, and reference counting would cost them a third of their time.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _SPECIALISED: dict[Any, Any] = {}

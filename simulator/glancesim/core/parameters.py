@@ -25,7 +25,7 @@ STUDY_FOLDER = ContextVar("study_folder", default=Path())
 """Where the relative paths in the study being read start from."""
 
 # A distribution may leave its parameter's range this rarely; such draws are clipped to the range.
-_STRAY_SHARE = 1e-4
+STRAY_SHARE = 1e-4
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Spec:
             if whole or not self.may_vary:
                 raise ValueError("this key takes a plain number, not a distribution")
             drawn = parse_distribution(value) if isinstance(value, dict) else value
-            if drawn.share_outside(self.low, self.high) > _STRAY_SHARE:
+            if drawn.share_outside(self.low, self.high) > STRAY_SHARE:
                 raise ValueError(f"{drawn} leaves the range {span}; narrow it or add clip = [low, high]")
             return drawn
         if isinstance(value, numbers.Real) and not isinstance(value, int):

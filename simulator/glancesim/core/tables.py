@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ from glancesim.core.workbooks import WORKBOOK_SUFFIXES, read_sheet
 MAX_TABLE_BYTES = 200_000_000
 MAX_ROWS = 200_000_000
 
+_ABSENT = ("", "na", "nan", "n/a", "#n/a", ".")
 _PARQUET_SUFFIXES = (".parquet", ".pq")
 # With one to three digits before it and exactly three after, a comma might group thousands.
 _MAYBE_THOUSANDS = r"[+-]?[1-9]\d{0,2},\d{3}"
@@ -63,6 +65,22 @@ class Table:
         outside = ~(np.isfinite(values) & (values >= low) & (values <= high))
         self.refuse(outside, column, f"is outside the range {low:g} to {high:g}")
         return values
+
+    def measurements(self, column: str, within: tuple[float, float]) -> Floats:
+        """As `numbers`, with NaN where nothing was measured."""
+        cells = self.column(column)
+        is_absent = cells.isna() if cells.dtype.kind in "fiub" else self.text(column).str.lower().isin(_ABSENT)
+        values = np.full(len(cells), np.nan)
+        values[~is_absent] = replace(self, cells=self.cells[~is_absent.to_numpy()]).numbers(column, within)
+        return values
+
+    def refuse_near_misses(self, optional: Collection[str], known: Collection[str]) -> None:
+        """A misspelt optional column would be ignored without a word."""
+        absent = [name for name in optional if name not in self]
+        for column in self.cells.columns:
+            meant = get_close_matches(column, absent, n=1, cutoff=0.75) or [name for name in absent if name in column]
+            if meant and column not in (*optional, *known):
+                raise InputError(f"{self.path}: column '{column}' would be ignored; did you mean '{meant[0]}'?")
 
     def refuse(self, wrong: Any, column: str, problem: str) -> None:
         """Raise an error about the first wrong cell, if there is one."""

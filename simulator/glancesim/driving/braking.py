@@ -1,14 +1,16 @@
-"""How hard a driver brakes in an emergency (Markkula et al. 2016)."""
+"""How hard a driver brakes: on a ramp (Markkula et al. 2016), or as needed up to a limit."""
 
 import math
+from typing import Any
 
 from glancesim.core.jit import rule
-from glancesim.core.parameters import Parameters, number
+from glancesim.core.parameters import Parameters, number, plain
 from glancesim.core.units import GRAVITY_MPS2
 from glancesim.driving.kinematics import Ramp
 from glancesim.driving.looming import THREAT_INVERSE_TAU
 
 _SOURCE = "Markkula et al. 2016"
+USUAL_LIMIT_MPS2 = 8.0
 
 
 class Braking(Parameters):
@@ -24,6 +26,25 @@ class Braking(Parameters):
 
     def unused(self) -> dict[str, str]:
         return {} if self.jerk_mps3 is None else {"jerk_gain": "beside jerk_mps3"}
+
+
+class BrakingLimits(Parameters):
+    """The most that the naturalistic driver asks of the brakes and, if it is given, the fastest build-up."""
+
+    decel_mps2: float = number(
+        {"normal": {"mean": USUAL_LIMIT_MPS2, "sd": 1.0}, "clip": [1, 15]}, "m/s²", within=(0.1, 15)
+    )
+    jerk_mps3: float = number(None, "m/s³", within=(0.1, math.inf))
+
+    unknown_key_hint = ". The naturalistic driver has no ramp; for one, name a published model as driver.response"
+
+
+def chosen_braking(table: dict[str, Any]) -> dict[str, Any]:
+    """A `braking` table without the defaults, which do not carry over to another response model."""
+    defaults = [
+        (key, plain(field.default)) for cls in (Braking, BrakingLimits) for key, field in cls.model_fields.items()
+    ]
+    return {key: value for key, value in table.items() if (key, value) not in defaults}
 
 
 @rule

@@ -7,9 +7,15 @@ from glancesim.core.parameters import Parameters, memory, number
 
 
 class Following(Parameters):
-    """Plain IDM brakes like no human can, so a driver's routine braking never exceeds `max_decel_mps2`."""
+    """Unless `headway_s` is given, a driver keeps `usual_headway_s`, or any shorter one that it is placed at.
 
-    headway_s: float = number({"lognormal": {"median": 1.5, "sigma": 0.3}, "clip": [0.8, 3]}, "s", within=(0.1, 20))
+    Braking beyond `max_decel_mps2` is an emergency.
+    """
+
+    headway_s: float = number(None, "s", within=(0.1, 20))
+    usual_headway_s: float = number(
+        {"lognormal": {"median": 1.5, "sigma": 0.3}, "clip": [0.8, 3]}, "s", within=(0.1, 20)
+    )
     standstill_gap_m: float = number(2.0, "m", within=(0.1, 20))
     accel_mps2: float = number(1.4, "m/s²", within=(0.1, 10))
     decel_mps2: float = number(2.0, "m/s²", within=(0.1, 10))
@@ -17,10 +23,22 @@ class Following(Parameters):
 
     caution: float = memory(0.0)  # 1 / (2√(a·b)), kept because the root would cost a tenth of each step
 
+    def unused(self) -> dict[str, str]:
+        return {} if self.headway_s is None else {"usual_headway_s": "beside headway_s"}
+
 
 @rule
 def start_following(following: Following) -> None:
     following.caution = 1 / (2 * math.sqrt(following.accel_mps2 * following.decel_mps2))
+    if math.isnan(following.headway_s):
+        following.headway_s = following.usual_headway_s
+
+
+@rule
+def accept_gap(following: Following, speed_mps: float, gap_m: float) -> None:
+    """Want no more than this gap at this speed."""
+    following.standstill_gap_m = min(following.standstill_gap_m, gap_m)
+    following.headway_s = min(following.headway_s, (gap_m - following.standstill_gap_m) / speed_mps)
 
 
 @rule

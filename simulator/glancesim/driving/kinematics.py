@@ -5,6 +5,8 @@ import math
 from glancesim.core.jit import rule
 from glancesim.core.records import Record
 
+BRAKE_LIGHTS_MPS2 = 0.7  # they come on beyond this deceleration (assumed)
+
 
 class Ramp(Record):
     """Braking that rises at a constant jerk from its onset to its peak."""
@@ -69,6 +71,25 @@ def required_decel(gap_m: float, speed_mps: float, lead_speed_mps: float, lead_a
     if lead_decel > 0 and gap_m < math.inf:
         return speed_mps**2 * lead_decel / (2 * gap_m * lead_decel + lead_speed_mps**2)
     return 0.0
+
+
+@rule
+def time_to_brake(
+    decel_mps2: float, gap_m: float, speed_mps: float, lead_speed_mps: float, lead_accel_mps2: float
+) -> float:
+    """How long the speed can be held before the required deceleration reaches a level; negative once it is past."""
+    closing_mps, lead_decel = speed_mps - lead_speed_mps, max(-lead_accel_mps2, 0.0)
+    spare_mps2 = decel_mps2 - lead_decel
+    if lead_decel == 0:
+        return gap_m / closing_mps - closing_mps / (2 * decel_mps2) if closing_mps > 0 else math.inf
+    if speed_mps <= 0:
+        return math.inf
+    if spare_mps2 > 0:
+        closing_then_mps = math.sqrt((2 * lead_decel * max(gap_m, 0.0) + closing_mps**2) * spare_mps2 / decel_mps2)
+        wait_s = (closing_then_mps - closing_mps) / lead_decel
+        if lead_decel * (wait_s + closing_then_mps / spare_mps2) <= lead_speed_mps:  # speeds match before it stops
+            return wait_s
+    return (gap_m + lead_speed_mps**2 / (2 * lead_decel) - speed_mps**2 / (2 * decel_mps2)) / speed_mps
 
 
 @rule

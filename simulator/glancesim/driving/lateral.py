@@ -33,13 +33,18 @@ def progress(lateral: Lateral, time_s: float) -> float:
 
 
 @rule
+def offset_at(lateral: Lateral, time_s: float) -> float:
+    """A change follows half a cosine wave to the centre of the new lane."""
+    if not lateral.changing:
+        return lateral.offset_m
+    share = (1 - math.cos(math.pi * progress(lateral, time_s))) / 2
+    return lateral.from_m + (lateral.lane * LANE_WIDTH_M - lateral.from_m) * share
+
+
+@rule
 def drift(lateral: Lateral, time_s: float) -> None:
-    """Follow half a cosine wave to the centre of the new lane."""
-    done = progress(lateral, time_s)
-    lateral.offset_m = (
-        lateral.from_m + (lateral.lane * LANE_WIDTH_M - lateral.from_m) * (1 - math.cos(math.pi * done)) / 2
-    )
-    lateral.changing = done < 1
+    lateral.offset_m = offset_at(lateral, time_s)
+    lateral.changing = progress(lateral, time_s) < 1
 
 
 @rule
@@ -51,6 +56,6 @@ def occupied_lanes(lateral: Lateral) -> int:
 
 
 @rule
-def in_line(one: Lateral, other: Lateral) -> bool:
+def in_line(one: Lateral, other: Lateral, time_s: float) -> bool:
     """Whether two bodies overlap across the road."""
-    return abs(one.offset_m - other.offset_m) < (one.width_m + other.width_m) / 2
+    return abs(offset_at(one, time_s) - offset_at(other, time_s)) < (one.width_m + other.width_m) / 2

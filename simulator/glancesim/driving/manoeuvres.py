@@ -42,10 +42,10 @@ def begin(manoeuvre: Manoeuvre, accel_mps2: float, target_mps: float) -> None:
 
 
 @rule
-def speed_after(manoeuvre: Manoeuvre, speed_mps: float, duration_s: float) -> float:
+def speed_after(manoeuvre: Manoeuvre, speed_mps: float, duration_s: float, friction_mps2: float) -> float:
     if not manoeuvre.active:
         return speed_mps
-    final_mps = speed_mps + manoeuvre.accel_mps2 * duration_s
+    final_mps = speed_mps + min(max(manoeuvre.accel_mps2, -friction_mps2), friction_mps2) * duration_s
     if manoeuvre.accel_mps2 < 0:
         manoeuvre.active = final_mps > manoeuvre.target_mps
         return max(final_mps, min(manoeuvre.target_mps, speed_mps))

@@ -1,4 +1,4 @@
-"""The emergency response: which model decides that it is time to brake."""
+"""The response models: which one decides that it is time to brake."""
 
 import math
 from enum import IntEnum
@@ -10,13 +10,15 @@ from glancesim.core.records import Record
 from glancesim.driving.accumulator import AccGain, AccPrediction, Accumulator, Evidence, Expecting, accumulate
 from glancesim.driving.looming import Looming, inverse_tau_reaches
 from glancesim.driving.markkula import Markkula, markkula_onset
+from glancesim.driving.naturalistic import Naturalistic
 from glancesim.driving.r157 import R157, r157_onset
 from glancesim.driving.threshold import Threshold, threshold_onset
 
-AnyResponse = Accumulator | Threshold | Markkula | R157
+DEFAULT_RESPONSE = "naturalistic"
+AnyResponse = Naturalistic | Accumulator | Threshold | Markkula | R157
 RESPONSE_MODELS: dict[str, type[Parameters]] = {
     model.model_fields["model"].default: model
-    for model in (Accumulator, Expecting, AccGain, AccPrediction, Threshold, Markkula, R157)
+    for model in (Naturalistic, Accumulator, Expecting, AccGain, AccPrediction, Threshold, Markkula, R157)
 }
 
 
@@ -27,6 +29,7 @@ class Family(IntEnum):
     THRESHOLD = 1
     MARKKULA2016 = 2
     R157 = 3
+    NATURALISTIC = 4
 
 
 class Response(Record):
@@ -34,6 +37,7 @@ class Response(Record):
     responsive: bool  # false for a driver who never brakes, whatever happens
     crossed_off_path: bool  # for markkula2016: the threat became visible while the eyes were away
     due_s: float = math.inf  # when braking will start
+    naturalistic: Naturalistic
     evidence: Evidence
     accumulator: Accumulator
     threshold: Threshold
@@ -43,7 +47,7 @@ class Response(Record):
 
 @rule
 def respond(response: Response, looming: Looming, point: int, surprising: bool) -> None:
-    """Take in the looming of one interval, with the eyes on one focal point."""
+    """For a published model: take in the looming of one interval, with the eyes on one focal point."""
     if response.family == Family.ACCUMULATOR:
         brake_by(response, accumulate(response.accumulator, response.evidence, looming, point, surprising))
     elif point >= FIRST_OFF_PATH:

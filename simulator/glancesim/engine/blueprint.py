@@ -17,6 +17,7 @@ from glancesim.core.errors import InputError
 from glancesim.core.records import Array, blank, dtype_of
 from glancesim.core.streams import key_of
 from glancesim.driving.belief import NOBODY
+from glancesim.driving.naturalistic import Factors
 from glancesim.engine.log import Entry, Happening, mask_of
 from glancesim.engine.memory import Template
 from glancesim.engine.minds import Minds
@@ -50,6 +51,7 @@ class Blueprint:
             np.array(scene.cases, np.float64, order="C"),
             cumulative / cumulative[-1],
             _join(Population, [posterior.populations for posterior in self._minds.posteriors]),
+            _join(Factors, [response.factors() for response in self._minds.calibrated]),
             _join(Odds, [logit.odds() for logit in self._minds.logits]),
             _join(Duration, self._minds.durations),
             np.sort(np.array(scene.signs_m, np.float64)),
@@ -137,14 +139,14 @@ class Blueprint:
         vehicles["stop_fitting"] = vehicles["first_fitting"] + each
         for number, system in enumerate(actor.systems):
             own, self._next_system = self._template.block(self._next_system), self._next_system + 1
-            self._template.write(own, system, keys, system.key())
+            self._template.write(own, system, keys, system.draws_key())
             values: dict[str, Any] = {
                 "step_address": address_of(type(system)),
                 "own_address": self._template.offsets(own),
             }
             values |= {"key": key_of(system.key()), "share": system.share, "automates": system.automates}
             values |= {"camera": system.camera()} if isinstance(system, Monitor) else {"steps": True}
-            self._template.write(fittings[number::each], values, keys, system.key())
+            self._template.write(fittings[number::each], values, keys, system.draws_key())
 
 
 def _script_of(actor: Actor) -> list[dict[str, Any]]:

@@ -28,17 +28,19 @@ _SETS = pd.Index(["on_path", "off_path", "all"])
 def pack_choice(focus: Focus, origin: int, enduring: int, stop: int, intention: int) -> int:
     choice_set = 0 if stop == FIRST_OFF_PATH else 2 if stop == PAPER_POINTS else 1
     packed = focus.point << _CHOSEN | origin << _ORIGIN | choice_set << _SET | intention << _INTENTION
-    return focus.cues | packed | min(enduring, LONGEST_STAY) << _ENDURING
+    stages = focus.glance_stages if choice_set == 1 else min(enduring, LONGEST_STAY)
+    return focus.cues | packed | stages << _ENDURING
 
 
 def choice_table(entries: Array) -> pd.DataFrame:
-    """A row per stage. `choice_set` is `on_path` (F1–F6), `off_path` (the other three) or `all` (F1–F8), and
+    """A row per choice. `choice_set` is `on_path` (F1–F6), `off_path` (the other three) or `all` (F1–F8), and
     each cue at each focal point has a column such as `decelerating_lane_reaction`."""
     packed, points = entries["detail"], pd.Index([point.name.lower() for point in Focal])
 
     def bits(first: int, stop: int) -> Array:
         return np.asarray((packed >> first) & ((1 << stop - first) - 1), np.int8)
 
+    stages, is_target = bits(_ENDURING, _END).astype(np.int64), bits(_SET, _INTENTION) == _SETS.get_loc("off_path")
     columns = {
         "time_s": entries["time_s"],
         "intention": pd.Categorical.from_codes(
@@ -46,7 +48,8 @@ def choice_table(entries: Array) -> pd.DataFrame:
         ),
         "choice_set": pd.Categorical.from_codes(bits(_SET, _INTENTION), _SETS),
         "previous": pd.Categorical.from_codes(bits(_ORIGIN, _SET), points),
-        "enduring": bits(_ENDURING, _END).astype(np.int64),
+        "enduring": np.where(is_target, 1, stages),
+        "glance_stages": np.where(is_target, stages, 0),
         "chosen": pd.Categorical.from_codes(bits(_CHOSEN, _ORIGIN), points),
     }
     for cue in Cue:

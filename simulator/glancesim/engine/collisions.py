@@ -36,7 +36,8 @@ def find_contacts(world: World, index: int) -> None:
         other: Vehicle = world.vehicles[ahead]
         if distance(run, vehicle, other) > run.longest_m + (vehicle.speed_mps + 1) * run.step_s:
             return
-        if other.lanes & vehicle.lanes and in_line(vehicle.lateral, other.lateral):
+        # In mid-step, so that a side impact is as often early as late.
+        if other.lanes & vehicle.lanes and in_line(vehicle.lateral, other.lateral, run.time_s + run.step_s / 2):
             gap_m, closing_mps = gap_between(run, vehicle, other), vehicle.speed_mps - other.speed_mps
             closing_mps2 = (vehicle.next_speed_mps - other.next_speed_mps - closing_mps) / run.step_s
             ahead_s = 0.0 if gap_m < -_SIDE_ON_M else time_to_contact(max(gap_m, 0.0), closing_mps, closing_mps2)
@@ -47,10 +48,15 @@ def find_contacts(world: World, index: int) -> None:
 @rule
 def slide(world: World, vehicle: Vehicle) -> None:
     run: Run = world.runs[0]
-    vehicle.planned_mps2 = -min(_SLIDE_MPS2, run.friction_mps2)
+    vehicle.planned_mps2 = -_slide_mps2(run)
     if run.time_s >= vehicle.outcome.impact_s + run.clear_after_s:
         remove(vehicle)
         find_all_leads(world)
+
+
+@rule
+def _slide_mps2(run: Run) -> float:
+    return min(_SLIDE_MPS2, run.friction_mps2)
 
 
 @rule
@@ -74,7 +80,8 @@ def _collide(world: World, index: int, ahead: int, gap_m: float, ahead_s: float)
         _record_blow(rear, front, abs(common_mps - front_mps), is_side_on)
         _wreck(rear, time_s, closing_mps, abs(rear_mps - common_mps), is_side_on)
         _wreck(front, time_s, closing_mps, abs(common_mps - front_mps), is_side_on)
-    rear.next_speed_mps = front.next_speed_mps = common_mps
+    slid_mps = _slide_mps2(run) * (run.step_s - ahead_s)
+    rear.next_speed_mps = front.next_speed_mps = max(common_mps - slid_mps, 0.0)
     if not is_side_on:
         overshoot_m = max((rear.speed_mps - front.speed_mps) / 2 * run.step_s - gap_m, 0.0)
         rear.position_m, rear.odometer_m = rear.position_m - overshoot_m, rear.odometer_m - overshoot_m
@@ -99,7 +106,7 @@ def _wreck(vehicle: Vehicle, time_s: float, closing_mps: float, delta_v_mps: flo
     outcome.crashed, outcome.impact_s, outcome.traffic.side_impact = True, time_s, is_side_on
     outcome.impact_speed_mps, outcome.delta_v_mps = closing_mps, delta_v_mps
     if outcome.brake_onset_s > time_s:
-        outcome.brake_onset_s = math.nan
+        outcome.brake_onset_s = outcome.brake_inverse_tau = math.nan
     vehicle.control, vehicle.next_event, vehicle.cruise.next_braking_s = Control.WRECK, vehicle.stop_event, math.inf
     vehicle.manoeuvre.active, vehicle.lateral.changing, vehicle.cues = False, False, vehicle.cues & ~CHANGING_LANE
     vehicle.mind.ramp.onset_s, vehicle.system_brake_mps2 = math.inf, 0.0

@@ -11,6 +11,8 @@ from glancesim.driving.looming import THREAT_INVERSE_TAU, inverse_tau_reaches, o
 from glancesim.driving.response import respond
 from glancesim.engine.log import Happening, note
 from glancesim.engine.looking import look, report_gaze
+from glancesim.engine.pedals import is_tick, work_pedals
+from glancesim.engine.perceiving import take_in_road
 from glancesim.engine.road import gap_between
 from glancesim.engine.routine import drive_routinely, judge_threat, watch_lead
 from glancesim.engine.state import Control, Run, Vehicle, World
@@ -33,40 +35,50 @@ def look_ahead(world: World, vehicle: Vehicle) -> None:
 def drive(world: World, index: int) -> None:
     """For a vehicle with a driver, or a plain traffic agent."""
     vehicle: Vehicle = world.vehicles[index]
-    time_s = world.runs[0].time_s
-    if not vehicle.mind.gaze.clock.off_path:
+    mind, time_s = vehicle.mind, world.runs[0].time_s
+    ticks = mind.is_naturalistic and is_tick(mind, time_s)
+    if not (mind.is_naturalistic or mind.gaze.clock.off_path):
         watch_lead(world, vehicle, time_s)
+    if ticks:
+        work_pedals(world, vehicle)
     if vehicle.control != Control.CONFLICT:
         drive_routinely(world, index)
     if vehicle.control == Control.PLAIN:
         return
-    if vehicle.control == Control.DRIVER:
+    if vehicle.control == Control.DRIVER and not mind.is_naturalistic:
         judge_threat(world, vehicle)
     if vehicle.is_assisted:
         assist(world, index)
-    _attend(world, index)
+    was_off_path = _attend(world, index)
+    if ticks:
+        take_in_road(world, vehicle, was_off_path)
     _brake_if_due(world, index)
 
 
 @rule
-def _attend(world: World, index: int) -> None:
-    """Pass through the step from one shift of gaze or alert to the next, so that each acts at its own time."""
+def _attend(world: World, index: int) -> bool:
+    """Pass through the step from one shift of gaze or alert to the next, so that each acts at its own time.
+
+    Returns whether the eyes were off-path as the step began.
+    """
     run: Run = world.runs[0]
     vehicle: Vehicle = world.vehicles[index]
     gaze, time_s, end_s = vehicle.mind.gaze, run.time_s, run.time_s + run.step_s
+    was_off_path = False
     while True:
         shift_s = next_shift_s(gaze)
         if (run.log_mask or vehicle.is_monitored) and shift_s > time_s:
             report_gaze(world, index, time_s)
         due_s = min(shift_s, vehicle.next_alert_s)
         if due_s > time_s:
-            if time_s <= run.hazard_s < min(due_s, end_s):
-                vehicle.outcome.off_path_at_hazard = gaze.clock.off_path
+            if gaze.clock.off_path:
+                was_off_path |= time_s <= run.time_s + 1e-9 < due_s
+                _note_glance(vehicle, run, time_s, min(due_s, end_s))
             if _has_threat_to_weigh(vehicle):
                 _perceive(vehicle, run, time_s, min(due_s, end_s))
             time_s = due_s
         if due_s >= end_s:
-            return
+            return was_off_path
         if due_s == vehicle.next_alert_s:
             sound_alerts(world, index, due_s)
         else:
@@ -74,9 +86,18 @@ def _attend(world: World, index: int) -> None:
 
 
 @rule
+def _note_glance(vehicle: Vehicle, run: Run, from_s: float, until_s: float) -> None:
+    if run.hazard_s < until_s:
+        vehicle.outcome.last_off_path_point = vehicle.mind.gaze.focus.point
+        vehicle.outcome.off_path_at_hazard |= from_s <= run.hazard_s
+
+
+@rule
 def _has_threat_to_weigh(vehicle: Vehicle) -> bool:
     """False in quiet driving and once braking has begun, when `_perceive` would change nothing."""
     mind = vehicle.mind
+    if mind.is_naturalistic:
+        return False
     is_looming = mind.sight.surprising or mind.sight.inverse_tau > THREAT_INVERSE_TAU / 2
     return mind.ramp.onset_s == math.inf and (is_looming or mind.response.evidence.level > 0)
 
@@ -110,11 +131,18 @@ def _brake_if_due(world: World, index: int) -> None:
     run: Run = world.runs[0]
     vehicle: Vehicle = world.vehicles[index]
     mind = vehicle.mind
-    if mind.ramp.onset_s == math.inf and mind.response.due_s < run.time_s + run.step_s:
+    outcome = vehicle.outcome
+    if mind.ramp.onset_s < math.inf:
+        outcome.peak_decel_mps2 = max(outcome.peak_decel_mps2, -vehicle.accel_mps2)
+    elif mind.response.due_s < run.time_s + run.step_s:
         onset_s = max(mind.response.due_s, run.time_s)
         inverse_tau, _ = _optics_in(vehicle, onset_s - run.time_s)
-        press_brake(mind.ramp, mind.braking, onset_s, inverse_tau, run.friction_mps2)
+        if mind.is_naturalistic:
+            mind.ramp.onset_s, mind.ramp.jerk_mps3 = onset_s, math.inf  # `work_pedals` moves the peak
+            vehicle.is_taken_over |= onset_s >= run.hazard_s
+        else:
+            press_brake(mind.ramp, mind.braking, onset_s, inverse_tau, run.friction_mps2)
+            world.vehicles[run.subject].outcome.traffic.all_emergency_brakings += 1
         note(world, index, onset_s, Happening.BRAKE, 0)
-        world.vehicles[run.subject].outcome.traffic.all_emergency_brakings += 1
-        if math.isnan(vehicle.outcome.brake_onset_s):
-            vehicle.outcome.brake_onset_s = onset_s
+        if math.isnan(outcome.brake_onset_s):
+            outcome.brake_onset_s, outcome.brake_inverse_tau = onset_s, inverse_tau

@@ -1,7 +1,7 @@
 """Systems at the start of a run: who has them, and the glances that a monitor has already seen."""
 
 from glancesim.attention.clock import earlier_glance_s, next_glance, on_task
-from glancesim.attention.logit import FIRST_OFF_PATH, POINTS, Focal, choose
+from glancesim.attention.logit import FIRST_OFF_PATH, POINTS, Focal, choose, stages_in
 from glancesim.core.jit import rule
 from glancesim.core.streams import Key, key_of, open_stream, subkey, uniform
 from glancesim.engine.state import Fitting, Run, Vehicle, World
@@ -69,4 +69,5 @@ def _area(world: World, vehicle: Vehicle) -> int:
     mind, clock = vehicle.mind, vehicle.mind.gaze.clock
     if not clock.off_path or on_task(clock, clock.started_s):
         return _IN_VEHICLE if clock.off_path else _FORWARD
+    mind.gaze.focus.glance_stages = stages_in(clock.ends_s - clock.started_s)
     return choose(world.odds[mind.odds], mind.gaze.focus, FIRST_OFF_PATH, POINTS, uniform(world.runs[0].stream))

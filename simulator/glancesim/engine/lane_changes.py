@@ -26,7 +26,7 @@ from glancesim.engine.state import Control, Run, Vehicle, World
 # All assumed: how often a driver weighs the lanes, besides on looking at a wanted one, and the rest after a change.
 THINK_EVERY_S, _SETTLE_S = 3.0, 5.0
 # A lane change is a conflict if it leaves two vehicles side by side, or makes one need this much braking.
-_CONFLICT_MPS2 = 3.0
+CONFLICT_MPS2 = 3.0
 _NO_RETURN, _RETURN_S = 0.6, 2.0
 
 
@@ -170,4 +170,4 @@ def _judge_entry(world: World, vehicle: Vehicle, entered: int) -> None:
 @rule
 def _is_conflict(run: Run, rear: Vehicle, front: Vehicle) -> bool:
     gap_m = gap_between(run, rear, front)
-    return gap_m < 0 or required_decel(gap_m, rear.speed_mps, front.speed_mps, front.accel_mps2) > _CONFLICT_MPS2
+    return gap_m < 0 or required_decel(gap_m, rear.speed_mps, front.speed_mps, front.accel_mps2) > CONFLICT_MPS2

@@ -2,13 +2,14 @@
 
 import math
 
+from glancesim.attention.context import glance_scale
 from glancesim.attention.gaze import choose_point, shift_gaze
-from glancesim.attention.logit import FIRST_OFF_PATH
+from glancesim.attention.logit import FIRST_OFF_PATH, STAGE_S
 from glancesim.core.jit import rule
 from glancesim.engine.choices import pack_choice
 from glancesim.engine.lane_changes import has_looked
 from glancesim.engine.log import Happening, is_logged, note
-from glancesim.engine.scanning import gather_cues, take_in
+from glancesim.engine.scanning import gather_cues, sees_brake_lights, take_in
 from glancesim.engine.state import Vehicle, World
 from glancesim.engine.systems import inform_monitors
 
@@ -19,6 +20,10 @@ def look(world: World, index: int, time_s: float) -> None:
     mind, gaze = vehicle.mind, vehicle.mind.gaze
     origin, enduring = gaze.focus.point, gaze.focus.enduring
     missing_mirror = gaze.clock.off_path and mind.plan.mirror_s < gaze.clock.started_s
+    if time_s >= gaze.clock.ends_s and not gaze.clock.off_path:
+        note_context(vehicle)
+        if mind.is_naturalistic and sees_brake_lights(world, vehicle, time_s):
+            gaze.clock.ends_s = time_s + STAGE_S
     first, stop = shift_gaze(gaze, world.durations, time_s)
     if first < stop:
         intention = int(mind.plan.wanted_lane != 0)
@@ -31,6 +36,12 @@ def look(world: World, index: int, time_s: float) -> None:
         mind.plan.glances_waited += missing_mirror and not gaze.clock.off_path
         if mind.plan.wanted_lane and mind.plan.go_at_s == math.inf and has_looked(vehicle, time_s):
             mind.plan.next_thought_s = time_s
+
+
+@rule
+def note_context(vehicle: Vehicle) -> None:
+    mind = vehicle.mind
+    mind.gaze.clock.off_scale = glance_scale(mind.glance_context, vehicle.speed_mps, mind.sight.gap_m)
 
 
 @rule

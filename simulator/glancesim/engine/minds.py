@@ -9,6 +9,7 @@ from glancesim.attention.logit import Intention, Logit
 from glancesim.attention.posterior import Condition, Posterior, load_posterior
 from glancesim.attention.regimes import ScriptedGlances, TimedTask
 from glancesim.core.records import Array
+from glancesim.driving.naturalistic import Naturalistic
 from glancesim.driving.response import Family
 from glancesim.driving.settings import Driver
 from glancesim.engine.scene import Actor
@@ -20,6 +21,7 @@ class Minds:
         self.posteriors: list[Posterior] = []
         self.logits: list[Logit] = []
         self.durations: list[Array] = []
+        self.calibrated: list[Naturalistic] = []
 
     def values(self, actor: Actor, driver: Driver) -> dict[str, Any]:
         """Fields of the record `Mind`."""
@@ -29,7 +31,12 @@ class Minds:
         if is_plain:
             return values | {"domains": driver.domains}
         family = next(family for family in Family if driver.response.model.startswith(family.name.lower()))
-        first, count = self._draws(load_posterior(driver.posterior, driver.condition))
+        posterior = load_posterior(driver.posterior, driver.condition)
+        first, count = self._draws(posterior)
+        if isinstance(driver.response, Naturalistic):
+            values |= self._factors(driver.response)
+        if driver.glance_context and posterior.is_of_open_road and not isinstance(driver.glances, GlanceFile):
+            values["glance_context"] = driver.glance_context
         if any(system.automates for system in actor.systems):
             automated = self._draws(load_posterior(driver.posterior, Condition.ACC_LKA))
             values |= dict(zip(("first_automated", "automated"), automated, strict=True))
@@ -43,7 +50,13 @@ class Minds:
             "response": {"family": family, family.name.lower(): driver.response},
             "non_response": driver.non_response,
             "braking": driver.ramp,
+            "warning": driver.warning,
         }
+
+    def _factors(self, response: Naturalistic) -> dict[str, Any]:
+        earlier = self.calibrated[: _place_in(self.calibrated, response)]
+        first = sum(len(other.factors()) for other in earlier)
+        return {"is_naturalistic": True, "first_factors": first, "factors": len(response.factors())}
 
     def _draws(self, posterior: Posterior) -> tuple[int, int]:
         earlier = self.posteriors[: _place_in(self.posteriors, posterior)]

@@ -1,12 +1,9 @@
 """Moving vehicles along the road."""
 
 from glancesim.core.jit import rule
-from glancesim.driving.kinematics import ramp_speed_lost
+from glancesim.driving.kinematics import BRAKE_LIGHTS_MPS2, ramp_speed_lost
 from glancesim.engine.scanning import DECELERATING
 from glancesim.engine.state import Run, Vehicle
-
-# Brake lights come on beyond this deceleration (assumed).
-_DECELERATING_MPS2 = 0.7
 
 
 @rule
@@ -30,7 +27,7 @@ def move(vehicle: Vehicle, run: Run) -> None:
         vehicle.position_m -= run.ring_m
     vehicle.accel_mps2 = (vehicle.next_speed_mps - vehicle.speed_mps) / run.step_s
     vehicle.speed_mps = vehicle.next_speed_mps
-    if (vehicle.accel_mps2 < -_DECELERATING_MPS2) != (vehicle.cues & DECELERATING != 0):
+    if (vehicle.accel_mps2 < -BRAKE_LIGHTS_MPS2) != (vehicle.cues & DECELERATING != 0):
         vehicle.cues ^= DECELERATING
         if vehicle.cues & DECELERATING:
-            vehicle.changed_s = run.time_s + run.step_s
+            vehicle.lit_s, vehicle.changed_s = run.time_s, run.time_s + run.step_s

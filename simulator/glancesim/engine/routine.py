@@ -28,7 +28,7 @@ def drive_routinely(world: World, index: int) -> None:
     run: Run = world.runs[0]
     vehicle: Vehicle = world.vehicles[index]
     if not vehicle.commanded:
-        vehicle.planned_mps2 = _follow(world, vehicle)
+        vehicle.planned_mps2 = vehicle.mind.feet.accel_mps2 if vehicle.mind.is_naturalistic else _follow(world, vehicle)
     if vehicle.lateral.changing:
         turn_back_if_blocked(world, index)
     if run.time_s >= vehicle.mind.plan.next_thought_s:
@@ -40,7 +40,7 @@ def judge_threat(world: World, vehicle: Vehicle) -> None:
     """Looming that routine braking will deal with is expected. Once a threat has passed, routine resumes."""
     mind, sight, clock = vehicle.mind, vehicle.mind.sight, vehicle.mind.gaze.clock
     time_s = world.runs[0].time_s
-    state = sight.gap_m, vehicle.speed_mps, sight.lead_speed_mps, sight.lead_accel_mps2
+    state = (*_in_mid_step(vehicle, world.runs[0]), sight.lead_accel_mps2)
     sight.surprising = requires_more_than(mind.following.decel_mps2, *state)
     if clock.held_from_s <= time_s and not clock.off_path and threat_is_over(*state):
         release_eyes(clock, world.durations, time_s)
@@ -49,23 +49,37 @@ def judge_threat(world: World, vehicle: Vehicle) -> None:
 
 
 @rule
+def is_merging(world: World, vehicle: Vehicle) -> bool:
+    """Whether a vehicle that was seen to be moving into the lane ahead still is."""
+    mind, merging = vehicle.mind, vehicle.mind.merging
+    if merging.lane:
+        is_behind = believed_gap(merging, vehicle.odometer_m, world.runs[0].time_s) < 0
+        has_arrived = merging.vehicle == mind.lead.vehicle or not world.vehicles[merging.vehicle].cues & CHANGING_LANE
+        if is_behind or has_arrived:
+            merging.lane = 0
+    return merging.lane != 0
+
+
+@rule
+def _in_mid_step(vehicle: Vehicle, run: Run) -> tuple[float, float, float]:
+    """The gap and both speeds. Deciding a whole step on the state at its start would add half a step's delay."""
+    sight, half_s = vehicle.mind.sight, run.step_s / 2
+    speed_mps = max(vehicle.speed_mps + vehicle.accel_mps2 * half_s, 0.0)
+    lead_mps = max(sight.lead_speed_mps + sight.lead_accel_mps2 * half_s, 0.0)
+    return sight.gap_m + (sight.lead_speed_mps - vehicle.speed_mps) * half_s, speed_mps, lead_mps
+
+
+@rule
 def _follow(world: World, vehicle: Vehicle) -> float:
     run: Run = world.runs[0]
-    mind, speed_mps, merging = vehicle.mind, vehicle.speed_mps, vehicle.mind.merging
-    gap_m, lead_mps = mind.sight.gap_m, mind.sight.lead_speed_mps
+    mind, merging = vehicle.mind, vehicle.mind.merging
+    gap_m, speed_mps, lead_mps = _in_mid_step(vehicle, run)
     if mind.gaze.clock.off_path:
         gap_m, lead_mps = believed_gap(mind.lead, vehicle.odometer_m, run.time_s), mind.lead.speed_mps
     decel = interaction(mind.following, speed_mps, gap_m, lead_mps)
-    if merging.lane:
+    if is_merging(world, vehicle):
         gap_m = believed_gap(merging, vehicle.odometer_m, run.time_s)
-        if (
-            gap_m < 0
-            or merging.vehicle == mind.lead.vehicle
-            or not world.vehicles[merging.vehicle].cues & CHANGING_LANE
-        ):
-            merging.lane = 0
-        else:
-            decel = max(decel, interaction(mind.following, speed_mps, gap_m, merging.speed_mps))
+        decel = max(decel, interaction(mind.following, speed_mps, gap_m, merging.speed_mps))
     accel = min(free_road(mind.following, speed_mps, mind.desired_mps) - decel, mind.max_accel_mps2)
     limit = math.inf if vehicle.control == Control.PLAIN else mind.following.max_decel_mps2
     return max(accel, -min(limit, run.friction_mps2))

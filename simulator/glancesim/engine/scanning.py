@@ -6,7 +6,8 @@ import numpy as np
 
 from glancesim.attention.logit import CUES, FIRST_ADJACENT, FIRST_OFF_PATH, STAGE_S, Cue, Focal, domain_ends
 from glancesim.core.jit import rule
-from glancesim.driving.belief import Belief, slot_for
+from glancesim.driving.belief import NOBODY, Belief, slot_for
+from glancesim.driving.naturalistic import TICK_S
 from glancesim.engine.road import ahead_count, behind_count, distance, gap_between, neighbour
 from glancesim.engine.state import Run, Vehicle, World
 
@@ -14,6 +15,7 @@ OCCUPIED, DECELERATING, CHANGING_LANE, STATE_CHANGE, COMPLEX = (1 << cue for cue
 MIRROR, _ROADSIDE = int(Focal.MIRROR), int(Focal.ROADSIDE)
 _CRITICAL, _REACTION, _PERCEPTION = range(FIRST_ADJACENT, FIRST_OFF_PATH)
 EVERY_POINT = -1
+_VEHICLES_IN_SIGHT = 5  # assumed
 
 
 @rule
@@ -56,6 +58,19 @@ def notice_cut_in(vehicle: Vehicle, other: Vehicle, time_s: float) -> bool:
     if math.isnan(outcome.cut_in_noticed_s):
         outcome.cut_in_noticed_s = max(time_s - lateral.started_s, 0.0)
     return True
+
+
+@rule
+def sees_brake_lights(world: World, vehicle: Vehicle, time_s: float) -> bool:
+    """Of any vehicle ahead in the lane, within the perception domain. Noticing them takes a tick."""
+    reach_m, ahead = domain_ends(vehicle.mind.domains, vehicle.speed_mps)[2], vehicle.lead
+    for _ in range(_VEHICLES_IN_SIGHT):
+        if ahead == NOBODY or gap_between(world.runs[0], vehicle, world.vehicles[ahead]) > reach_m:
+            return False
+        if world.vehicles[ahead].cues & DECELERATING and time_s >= world.vehicles[ahead].lit_s + TICK_S:
+            return True
+        ahead = world.vehicles[ahead].lead
+    return False
 
 
 @rule

@@ -17,6 +17,8 @@ def play_script(world: World, index: int) -> None:
     time_s, end_s, speed_mps = run.time_s, run.time_s + run.step_s, vehicle.speed_mps
     if vehicle.cruise.next_braking_s < math.inf:
         brake_now_and_then(vehicle.cruise, vehicle.manoeuvre, speed_mps, time_s)
+    is_replay_over = run.ends_early and vehicle.is_taken_over
+    vehicle.manoeuvre.active &= not is_replay_over
     vehicle.commanded = vehicle.manoeuvre.active
 
     while vehicle.next_event < vehicle.stop_event and world.events[vehicle.next_event].at_s < end_s:
@@ -27,13 +29,14 @@ def play_script(world: World, index: int) -> None:
             look.from_s, look.until_s, look.point = event.at_s, event.at_s + event.duration_s, event.area
         elif event.action == Action.CHANGE_LANE:
             _change_lane(world, index, event)
-        else:
-            speed_mps, time_s = speed_after(vehicle.manoeuvre, speed_mps, event.at_s - time_s), event.at_s
+        elif not is_replay_over:
+            speed_mps = speed_after(vehicle.manoeuvre, speed_mps, event.at_s - time_s, run.friction_mps2)
+            time_s = event.at_s
             _change_speed(vehicle, event)
 
     vehicle.planned_mps2 = 0.0
     if vehicle.commanded:
-        speed_mps = speed_after(vehicle.manoeuvre, speed_mps, end_s - time_s)
+        speed_mps = speed_after(vehicle.manoeuvre, speed_mps, end_s - time_s, run.friction_mps2)
         vehicle.planned_mps2 = (speed_mps - vehicle.speed_mps) / run.step_s
         vehicle.accel_mps2 = vehicle.planned_mps2  # those behind sense it from its first step
 

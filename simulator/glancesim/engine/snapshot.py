@@ -26,6 +26,7 @@ class Sample(Record):
     focal_point: int
     wanted_lane: int
     evidence: float
+    braking: bool  # the driver's own, beyond routine following
     crashed: bool
     on_road: bool
 
@@ -47,7 +48,7 @@ def snapshot(world: World, samples: Array) -> None:
             closing_mps = vehicle.speed_mps - world.vehicles[vehicle.lead].speed_mps
             sample.inverse_tau = closing_mps / sample.gap_m if sample.gap_m > 1e-6 else math.nan
         sample.believed_gap_m = sample.believed_lead_speed_mps = sample.evidence = math.nan
-        sample.focal_point = -1
+        sample.focal_point, sample.braking = -1, mind.ramp.onset_s <= time_s
         if vehicle.control <= Control.CONFLICT:
             sample.evidence, sample.focal_point = mind.response.evidence.level, mind.gaze.focus.point
             sample.believed_gap_m = believed_gap(mind.lead, vehicle.odometer_m, time_s)

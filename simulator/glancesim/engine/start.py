@@ -12,11 +12,13 @@ from glancesim.core.distributions import sample
 from glancesim.core.jit import entry_point, rule
 from glancesim.core.streams import Key, key_of, normal, open_stream, subkey, uniform
 from glancesim.core.units import KMH
-from glancesim.driving.following import content_speed, start_following
+from glancesim.driving.following import accept_gap, content_speed, free_road, start_following
 from glancesim.driving.manoeuvres import start_cruise
+from glancesim.driving.naturalistic import draw_threshold, start_naturalistic
 from glancesim.engine.driver import look_ahead
 from glancesim.engine.equipping import equip, replay_history
 from glancesim.engine.lane_changes import THINK_EVERY_S
+from glancesim.engine.looking import note_context
 from glancesim.engine.placing import place_vehicles
 from glancesim.engine.routine import watch_lead
 from glancesim.engine.script import sort_script
@@ -25,7 +27,7 @@ from glancesim.engine.state import Action, Control, Draw, Run, Vehicle, World
 _CASE, _POSTERIOR, _OTHER_POSTERIOR = map(key_of, ("case", "posterior", "other posterior"))
 _HABITS, _CLOCK, _LOGIT, _CRUISE = map(key_of, ("habits", "clock", "logit", "cruise"))
 _EVIDENCE, _RESPONSIVE, _THOUGHTS = map(key_of, ("evidence", "responsive", "lane thoughts"))
-_TILT = key_of("tilt")
+_TILT, _WARNINGS, _MONITORS = map(key_of, ("tilt", "heeding warnings", "heeding monitors"))
 _FREEWAY_MPS = 120 * KMH  # what a vehicle that starts at rest desires (assumed)
 
 
@@ -106,21 +108,42 @@ def _start_tilt(run: Run, vehicle: Vehicle, key: Key) -> None:
 @rule
 def _start_routine(world: World, vehicle: Vehicle, key: Key) -> None:
     mind = vehicle.mind
+    keeps_gap = math.isnan(mind.following.headway_s) and not (vehicle.start.gives_way or world.runs[0].is_uneventful)
     start_following(mind.following)
     watch_lead(world, vehicle, 0.0)
     mind.sight.surprising, mind.desired_mps = True, vehicle.start.desired_speed_kmh * KMH
     if math.isnan(mind.desired_mps):
-        moves = vehicle.speed_mps > 0
-        mind.desired_mps = content_speed(mind.following, vehicle.speed_mps, mind.sight.gap_m) if moves else _FREEWAY_MPS
+        mind.desired_mps = _speed_as_placed(vehicle)
+    if keeps_gap and vehicle.speed_mps > 0:
+        _keep_gap_as_placed(vehicle)
     if mind.plan.by_choice:
         mind.plan.next_thought_s = THINK_EVERY_S * _chance(world.runs[0], key, _THOUGHTS)
+
+
+@rule
+def _speed_as_placed(vehicle: Vehicle) -> float:
+    mind, speed_mps = vehicle.mind, vehicle.speed_mps
+    if speed_mps == 0:
+        return _FREEWAY_MPS
+    return speed_mps if mind.is_naturalistic else content_speed(mind.following, speed_mps, mind.sight.gap_m)
+
+
+@rule
+def _keep_gap_as_placed(vehicle: Vehicle) -> None:
+    """Under the plain IDM a vehicle settles further back than the gap that it wants, the more so near its top speed."""
+    mind = vehicle.mind
+    pull = free_road(mind.following, vehicle.speed_mps, mind.desired_mps) / mind.following.accel_mps2
+    if mind.is_naturalistic or pull > 0:
+        accept_gap(
+            mind.following, vehicle.speed_mps, mind.sight.gap_m * (1 if mind.is_naturalistic else math.sqrt(pull))
+        )
 
 
 @rule
 def _start_driver(world: World, index: int, key: Key, posterior_chance: float) -> None:
     vehicle: Vehicle = world.vehicles[index]
     run, mind, car = world.runs[0], vehicle.mind, vehicle.car
-    car.step_s, car.hazard_s, car.desired_speed_mps = run.step_s, run.hazard_s, mind.desired_mps
+    car.step_s, car.hazard_s, car.desired_speed_mps = run.step_s, run.hazard_s, _set_speed(vehicle)
     if equip(world, vehicle, key):
         mind.first_population, mind.populations = mind.first_automated, mind.automated
     draw = int(posterior_chance * mind.populations)
@@ -134,6 +157,20 @@ def _start_driver(world: World, index: int, key: Key, posterior_chance: float) -
     open_stream(mind.gaze.clock.stream, key, _CLOCK)
     open_stream(mind.gaze.stream, key, _LOGIT)
     open_stream(mind.response.evidence.stream, key, _EVIDENCE)
+    open_stream(mind.heeding_warnings.stream, key, _WARNINGS)
+    open_stream(mind.heeding_monitors.stream, key, _MONITORS)
+    if mind.is_naturalistic:
+        start_naturalistic(mind.response.naturalistic, world.factors[mind.first_factors + draw % mind.factors])
+        mind.braking.decel_mps2 = min(mind.braking.decel_mps2, run.friction_mps2)
+        draw_threshold(mind.feet, mind.response.evidence.stream)
+    note_context(vehicle)
     start_gaze(mind.gaze, world.durations)
     if vehicle.is_monitored and mind.history_s > 0 and not (mind.gaze.clock.attentive or run.is_uneventful):
         replay_history(world, index, key)
+
+
+@rule
+def _set_speed(vehicle: Vehicle) -> float:
+    """What an ACC is set to: the desired speed if there is one, and else the first."""
+    is_placed = math.isnan(vehicle.start.desired_speed_kmh) and vehicle.speed_mps > 0
+    return vehicle.speed_mps if is_placed else vehicle.mind.desired_mps

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from glancesim.adas.car import Alert, Car
 from glancesim.adas.monitor import Camera
+from glancesim.attention.context import GlanceContext
 from glancesim.attention.gaze import Gaze
 from glancesim.attention.logit import Domains
 from glancesim.attention.rare_events import RareEvents
@@ -20,14 +21,16 @@ from glancesim.driving.lateral import Lateral
 from glancesim.driving.looming import Looming
 from glancesim.driving.manoeuvres import Cruise, Manoeuvre
 from glancesim.driving.mobil import LaneChanging
+from glancesim.driving.naturalistic import Feet
 from glancesim.driving.response import Response
+from glancesim.driving.warnings import Heeding, WarningResponse
 
 
 class Control(IntEnum):
     """What moves a vehicle when no manoeuvre is commanded. The first two have a driver with a gaze."""
 
     DRIVER = 0  # follows traffic as it believes it to be
-    CONFLICT = 1  # holds its speed until the emergency response, and then brakes to a stop
+    CONFLICT = 1  # holds its speed until a published model responds, and then brakes to a stop
     PLAIN = 2  # IDM and MOBIL on the true state, braking as hard as the road allows
     SCRIPTED = 3  # holds its speed
     WRECK = 4  # slides to a stop
@@ -105,6 +108,9 @@ class Outcome(Record):
     brake_onset_s: float = math.nan
     system_brake_s: float = math.nan
     first_alert_s: float = math.nan
+    brake_inverse_tau: float = math.nan  # at the onset
+    peak_decel_mps2: float  # while the driver was braking
+    last_off_path_point: int = -1  # where the eyes last went off the road, from the hazard on
     traffic: TrafficOutcome
 
 
@@ -141,6 +147,9 @@ class Mind(Record):
     ramp: Ramp
     desired_mps: float
     max_accel_mps2: float
+    is_naturalistic: bool
+    is_cruising: bool  # a system has taken over routine following
+    trusted_mps2: float  # the braking that the driver leaves to it
     following: Following
     lead: Belief
     merging: Belief  # a vehicle that was seen to be moving into the lane ahead
@@ -149,11 +158,18 @@ class Mind(Record):
     odds: int  # its first row of `World.odds`
     domains: Domains
     gaze: Gaze
+    feet: Feet
+    braking: Braking
     response: Response
     looming: Looming
     lane_changing: LaneChanging
     neighbours: Neighbours
-    braking: Braking
+    glance_context: GlanceContext
+    warning: WarningResponse
+    heeding_warnings: Heeding
+    heeding_monitors: Heeding
+    first_factors: int  # its rows of `World.factors`
+    factors: int
     non_response: float
     first_population: int
     populations: int
@@ -171,6 +187,7 @@ class Vehicle(Record):
     lanes: int  # those that its body is in, as bits
     cues: int  # what it adds to the motivated attention of those who have it in view, as bits
     changed_s: float = -math.inf  # when it last began a manoeuvre
+    lit_s: float  # when its brake lights last came on
     control: Control
     lead: int = NOBODY
     rank: int  # its place in `World.order`
@@ -179,7 +196,9 @@ class Vehicle(Record):
     system_brake_mps2: float
     next_speed_mps: float
     commanded: bool  # a manoeuvre sets the speed in this step
+    is_taken_over: bool  # from a recording or a cruise control, by a driver who braked for the hazard
     is_assisted: bool
+    sensed_lead: int
     is_monitored: bool
     next_alert_s: float = math.inf
     lateral: Lateral
@@ -259,6 +278,7 @@ class World(NamedTuple):
     cases: Floats
     case_shares: Floats  # cumulative
     populations: Array
+    factors: Array
     odds: Array
     durations: Array
     signs_m: Floats  # in order

@@ -1,13 +1,12 @@
 """The step, and the two ways to take it: one at a time for the Mesa model, or whole runs in a batch."""
 
-import math
-
 from glancesim.core.jit import entry_point, rule
 from glancesim.core.prefetch import prefetch
 from glancesim.core.records import Array
 from glancesim.driving.belief import NOBODY
 from glancesim.engine.collisions import find_contacts, is_at_its_lead, slide
 from glancesim.engine.driver import drive, look_ahead
+from glancesim.engine.ending import is_over
 from glancesim.engine.lane_changes import move_across
 from glancesim.engine.motion import move, speed_in
 from glancesim.engine.road import find_all_leads, keep_order
@@ -16,7 +15,8 @@ from glancesim.engine.start import start
 from glancesim.engine.state import Control, Run, Vehicle, World
 
 # How much of a vehicle's record each pass reads, and how many vehicles stay in the cache unasked.
-_DECISION_BYTES, _MOTION_BYTES, _CACHED_VEHICLES = 896, 192, 32
+_DECISION_BYTES, _MOTION_BYTES, _CACHED_VEHICLES = 1344, 192, 32
+_ALL_STEPS = 2**62
 
 
 @entry_point
@@ -34,7 +34,7 @@ def advance(world: World, steps: int) -> None:
         _move(world, watched, any_tangled)
         run.steps += 1
         run.time_s = run.steps * run.step_s
-        run.over = run.steps >= run.last_step or _is_decided(world, world.vehicles[run.subject])
+        run.over = is_over(world)
 
 
 @entry_point
@@ -45,7 +45,7 @@ def run_batch(world: World, first_run: int, outcomes: Array) -> None:
         start(world, first_run + offset)
         if run.overlapping != NOBODY:
             return
-        advance(world, run.last_step)
+        advance(world, _ALL_STEPS)
         settle_outcome(world, run.subject)
         outcomes[offset] = world.vehicles[run.subject].outcome
 
@@ -97,26 +97,3 @@ def _move(world: World, watched: int, any_tangled: bool) -> None:
     for place in range(watched):
         if vehicles[world.watched[place]].lateral.changing:
             move_across(world, vehicles[world.watched[place]], run.time_s + run.step_s)
-
-
-@rule
-def _is_decided(world: World, subject: Vehicle) -> bool:
-    """A conflict ends with a crash, or once the follower can no longer catch its lead."""
-    if not world.runs[0].ends_early:
-        return False
-    if subject.control != Control.CONFLICT:
-        return subject.control == Control.WRECK
-    lead: Vehicle = world.vehicles[subject.lead]
-    may_slow = lead.next_event < lead.stop_event or (lead.manoeuvre.active and lead.manoeuvre.accel_mps2 < 0)
-    return subject.speed_mps <= (0.0 if may_slow else lead.speed_mps) and not _may_speed_up(world, subject)
-
-
-@rule
-def _may_speed_up(world: World, subject: Vehicle) -> bool:
-    """A follower that replays a recording does, until its driver brakes."""
-    if subject.mind.ramp.onset_s < math.inf:
-        return False
-    for index in range(subject.next_event, subject.stop_event):
-        if world.events[index].accel_mps2 > 0:
-            return True
-    return subject.manoeuvre.active and subject.manoeuvre.accel_mps2 > 0

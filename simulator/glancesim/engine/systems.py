@@ -7,8 +7,8 @@ from glancesim.adas.monitor import inform
 from glancesim.adas.system import call_system
 from glancesim.attention.clock import break_sequence, hold_eyes
 from glancesim.core.jit import rule
-from glancesim.core.streams import uniform
 from glancesim.driving.response import brake_by
+from glancesim.driving.warnings import heeds, unless_given
 from glancesim.engine.log import Happening, note
 from glancesim.engine.state import Control, Fitting, Run, Vehicle, World
 
@@ -27,7 +27,9 @@ def assist(world: World, index: int) -> None:
             if car.alert.at_s < math.inf:
                 _queue_alert(vehicle, fitting.alert, car.alert, run.time_s - run.step_s)
 
-    if not (math.isnan(car.cruise_mps2) or vehicle.commanded):
+    vehicle.mind.is_cruising = not (math.isnan(car.cruise_mps2) or vehicle.is_taken_over)
+    vehicle.mind.trusted_mps2 = car.trusted_mps2 if vehicle.mind.is_cruising else 0.0
+    if vehicle.mind.is_cruising and not vehicle.commanded:
         most_mps2 = 0.0 if vehicle.control == Control.CONFLICT else vehicle.mind.max_accel_mps2
         vehicle.planned_mps2 = min(max(car.cruise_mps2, -run.friction_mps2), most_mps2)
     if car.brake_mps2 > 0 and vehicle.system_brake_mps2 == 0:
@@ -71,6 +73,8 @@ def _sense(vehicle: Vehicle, run: Run) -> None:
     car, sight, gaze = vehicle.car, vehicle.mind.sight, vehicle.mind.gaze
     car.time_s, car.speed_mps, car.accel_mps2 = run.time_s, vehicle.speed_mps, vehicle.accel_mps2
     car.gap_m, car.lead_speed_mps, car.lead_accel_mps2 = sight.gap_m, sight.lead_speed_mps, sight.lead_accel_mps2
+    car.is_new_lead = vehicle.lead != vehicle.sensed_lead and run.steps > 0
+    vehicle.sensed_lead = vehicle.lead
     car.off_path, car.focal_point = gaze.clock.off_path, gaze.focus.point
     car.glance_started_s = gaze.clock.started_s
     car.driver_braking = vehicle.mind.ramp.onset_s <= run.time_s
@@ -98,11 +102,11 @@ def _queue_alert(vehicle: Vehicle, queued: Alert, alert: Alert, earliest_s: floa
 @rule
 def _heed(vehicle: Vehicle, fitting: Fitting) -> None:
     mind, alert, camera = vehicle.mind, fitting.alert, fitting.camera
-    at_s, alert.at_s, chance = alert.at_s, math.inf, uniform(fitting.stream)
+    at_s, alert.at_s = alert.at_s, math.inf
     if camera.is_fitted:
-        if chance < camera.compliance:
-            break_sequence(mind.gaze.clock, at_s + camera.eyes_back_s)
+        if heeds(mind.heeding_monitors, at_s, camera.compliance):
+            break_sequence(mind.gaze.clock, at_s + unless_given(camera.eyes_back_s, mind.warning.eyes_back_s))
         _inform(vehicle, fitting, at_s, True)
-    elif chance < alert.compliance:
-        hold_eyes(mind.gaze.clock, at_s, at_s + alert.eyes_back_s)
-        brake_by(mind.response, at_s + alert.brake_after_s)
+    elif heeds(mind.heeding_warnings, at_s, alert.compliance):
+        hold_eyes(mind.gaze.clock, at_s, at_s + unless_given(alert.eyes_back_s, mind.warning.eyes_back_s))
+        brake_by(mind.response, at_s + unless_given(alert.brake_after_s, mind.warning.reaction_s))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from glancesim.attention.logit import FIRST_OFF_PATH, Focal
 from glancesim.core.records import Array, Floats
 from glancesim.estimates.intervals import (
     DIFFERENCE,
@@ -42,6 +43,10 @@ class Estimate(NamedTuple):
 
 def _share(sums: Sums, _: Interval) -> Interval:
     return weighted_share(sums) if sums.is_weighted else exact_share(sums.a, sums.n)
+
+
+def _share_of_crashes(sums: Sums, bounds: Interval) -> Interval:
+    return student(sums, bounds) if sums.is_weighted else exact_share(sums.a, sums.b)
 
 
 def _paired(sums: Sums, bounds: Interval) -> Interval:
@@ -83,6 +88,14 @@ def _avoided(own: Runs, reference: Runs, column: str) -> Floats:
     return np.subtract(reference[column], own[column], dtype=np.float64)
 
 
+def _among_crashes(holds: Callable[[Runs], Array]) -> Metric:
+    return Metric(lambda own, _: (own["crashed"] & holds(own), own["crashed"]), _share_of_crashes, SHARE)
+
+
+def _last_looked_at(point: int) -> Metric:
+    return _among_crashes(lambda own: own["last_off_path_point"] == point)
+
+
 METRICS = {
     "crash_rate": Metric(lambda own, _: (own["crashed"], 1), _share, SHARE),
     "crash_reduction": Metric(
@@ -97,6 +110,9 @@ METRICS = {
         lambda own, ref: (_avoided(own, ref, "injury_risk"), ref["injury_risk"]), _injuries, REDUCTION, True
     ),
     "off_path_at_hazard": Metric(lambda own, _: (own["off_path_at_hazard"], 1), _share, SHARE),
+    "crashes_off_path_at_hazard": _among_crashes(lambda own: own["off_path_at_hazard"]),
+    "crashes_eyes_on_road": _last_looked_at(-1),
+    **{f"crashes_{point.name.lower()}": _last_looked_at(point) for point in Focal if point >= FIRST_OFF_PATH},
     "alerted_share": Metric(lambda own, _: (own["alerts"] > 0, 1), _share, SHARE),
 }
 

@@ -10,6 +10,7 @@ import pandas as pd
 from glancesim.attention.logit import (
     CUES,
     FIRST_OFF_PATH,
+    LONGEST_GLANCE,
     LONGEST_STAY,
     PAPER_POINTS,
     POINTS,
@@ -37,6 +38,7 @@ class Situations:
 
     previous: Array
     enduring: Array
+    glance_stages: Array
     changing_lane: Array
     cues: Array  # by situation, point and cue
     is_open: Array  # by situation and point, as is `counts`
@@ -44,7 +46,7 @@ class Situations:
 
     @classmethod
     def of(cls, choices: pd.DataFrame) -> Self:
-        """From `previous, enduring, chosen` and, if present, `choice_set`, `intention` and the cues' columns."""
+        """From `previous, enduring, chosen` and any of `choice_set`, `intention`, `glance_stages` and the cues."""
         if absent := [name for name in ("previous", "enduring", "chosen") if name not in choices]:
             raise InputError(f"the choices have no column '{absent[0]}'; they need previous, enduring and chosen")
         if choices.empty:
@@ -52,16 +54,18 @@ class Situations:
         previous, chosen = (_codes(choices, name, POINT_NAMES) for name in ("previous", "chosen"))
         choice_set, intention = _codes(choices, "choice_set", list(_SETS)), _codes(choices, "intention", _INTENTIONS)
         _refuse(choices, ~_IS_OPEN[choice_set, chosen], "chosen", "is not in the row's choice_set")
-        enduring = pd.to_numeric(choices["enduring"], errors="coerce").to_numpy(np.float64)
-        _refuse(choices, ~(enduring >= 1) | (enduring != enduring.round()), "enduring", "is not 1, 2, 3… stages")
+        enduring, length = (
+            _stages(choices, "enduring", 1, LONGEST_STAY),
+            _stages(choices, "glance_stages", 0, LONGEST_GLANCE),
+        )
 
-        fields = previous, np.minimum(enduring, LONGEST_STAY).astype(np.int64), intention, choice_set
-        shape = POINTS, LONGEST_STAY + 1, len(_INTENTIONS), len(_SETS)
+        fields = previous, enduring, length, intention, choice_set
+        shape = POINTS, LONGEST_STAY + 1, LONGEST_GLANCE + 1, len(_INTENTIONS), len(_SETS)
         situation, keys = pd.factorize(np.ravel_multi_index(fields, shape) << len(CUE_COLUMNS) | _cue_bits(choices))
-        previous, stages, intention, choice_set = np.unravel_index(keys >> len(CUE_COLUMNS), shape)
+        previous, stages, length, intention, choice_set = np.unravel_index(keys >> len(CUE_COLUMNS), shape)
         cues = (keys[:, None] >> np.arange(len(CUE_COLUMNS)) & 1).astype(bool).reshape(-1, POINTS, CUES)
         counts = np.bincount(situation * POINTS + chosen, minlength=len(keys) * POINTS).reshape(-1, POINTS)
-        return cls(previous, stages, intention == Intention.CHANGE_LANE, cues, _IS_OPEN[choice_set], counts)
+        return cls(previous, stages, length, intention == Intention.CHANGE_LANE, cues, _IS_OPEN[choice_set], counts)
 
 
 def choices_from_fixations(
@@ -124,6 +128,15 @@ def _codes(choices: pd.DataFrame, column: str, names: Sequence[str]) -> Array:
     places = np.append(pd.Index(names).get_indexer(pd.Index([str(label).lower() for label in labels])), -1)[codes]
     _refuse(choices, places < 0, column, f"is unknown; choose from: {', '.join(names)}")
     return np.asarray(places)
+
+
+def _stages(choices: pd.DataFrame, column: str, least: int, most: int) -> Array:
+    if column not in choices:
+        return np.full(len(choices), least)
+    stages = pd.to_numeric(choices[column], errors="coerce").to_numpy(np.float64)
+    problem = f"is not {least}, {least + 1}, {least + 2}… stages"
+    _refuse(choices, ~(stages >= least) | (stages != stages.round()), column, problem)
+    return np.asarray(np.minimum(stages, most), np.int64)
 
 
 def _cue_bits(choices: pd.DataFrame) -> Array:

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import sparse
 from statsmodels.base.model import LikelihoodModel
 
-from glancesim.attention.logit import POINTS, Cue, Focal, Logit
+from glancesim.attention.logit import POINTS, TARGET_TERMS, Cue, Focal, Logit, target_design
 from glancesim.core.records import Floats
 from glancesim.inference.choices import POINT_NAMES, Situations
 
@@ -16,7 +16,7 @@ _LANE_CHANGE = {
     "lane_change_critical": Focal.ADJACENT_CRITICAL,
     "lane_change_reaction": Focal.ADJACENT_REACTION,
 }
-_SHARED = [*(cue.name.lower() for cue in Cue), *_LANE_CHANGE]
+_SHARED = [*(cue.name.lower() for cue in Cue), *_LANE_CHANGE, *TARGET_TERMS]
 
 # The constant of staying is 0, so its place in the matrix of constants holds the coefficient of Time.
 COEFFICIENTS = pd.DataFrame(
@@ -43,7 +43,9 @@ def design(situations: Situations) -> Any:
     rows = np.append(spare_rows, shared_rows)
     columns = np.append((s.previous[:, None] * POINTS + points).ravel()[spare_rows], POINTS**2 + shared_columns)
     values = np.append(spare, np.ones(len(shared_rows)))
-    return sparse.csr_array((values, (rows, columns)), shape=(stays.size, len(COEFFICIENTS)))
+    stages = sparse.csr_array((values, (rows, columns)), shape=(stays.size, len(COEFFICIENTS) - len(TARGET_TERMS)))
+    targets = sparse.csr_array(target_design(s.glance_stages).reshape(stays.size, -1))
+    return sparse.hstack([stages, targets], format="csr")
 
 
 class ChoiceModel(LikelihoodModel):  # type: ignore[misc]

@@ -14,6 +14,7 @@ _DIGESTS = {
     "Analysis": "analysis.wording:digest",
     "Fit": "fit.wording:digest",
     "LogitFit": "fit.wording:logit_digest",
+    "Calibration": "calibration.wording:digest",
     "Monitoring": "recorded.wording:monitoring_digest",
     "Onsets": "recorded.wording:onsets_digest",
     "Validation": "validation.wording:digest",

@@ -1,5 +1,6 @@
 """What each metric is called, and how an estimate is written."""
 
+import json
 import math
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -45,6 +46,13 @@ LABELS = {
     "lane_change_conflicts": Label("Lane-change conflicts per run"),
     "all_crashes": Label("Crashes per run, all vehicles"),
     "alerted_share": Label("Conflicts with an alert", 100, "%"),
+    "attentive_crash_rate": Label("Crashes if nobody looked away", 100, "%"),
+    "off_path_at_hazard": Label("Eyes away as the hazard began", 100, "%"),
+    "crashes_off_path_at_hazard": Label("Eyes away as the hazard began, in crashes", 100, "%"),
+    "crashes_eyes_on_road": Label("Eyes on the road throughout", 100, "%"),
+    "crashes_in_vehicle": Label("Last looked inside the vehicle", 100, "%"),
+    "crashes_mirror": Label("Last looked at a mirror", 100, "%"),
+    "crashes_roadside": Label("Last looked at the roadside", 100, "%"),
     "no_conflict_share": Label("No conflict", 100, "%"),
 }
 
@@ -84,3 +92,8 @@ def _interval(low: float, high: float, digits: int) -> str:
         return "unknown"
     low, high = round(low, digits) + 0, round(high, digits) + 0  # no negative zero
     return f"{low:.{digits}f}{' to ' if low < 0 else '–'}{high:.{digits}f}".replace("-", "−")
+
+
+def as_settings(**keys: object) -> str:
+    """Keys and text values, as a study's TOML has them."""
+    return ", ".join(f"{key} = {json.dumps(str(value), ensure_ascii=False)}" for key, value in keys.items())

@@ -51,7 +51,9 @@ class Result(Stored):
     @cached_property
     def sensitivity(self) -> pd.DataFrame:
         """The headline metrics under each response model and FCW effect."""
-        return read_csv(self.path(SENSITIVITY), ["treatment", "fcw_effect"])
+        table = read_csv(self.path(SENSITIVITY), ["treatment", "fcw_effect"])
+        before_screening = {"runs": self.provenance["sensitivity_runs"], "stands_apart": np.nan}  # release 0.1.0
+        return table.assign(**{name: value for name, value in before_screening.items() if name not in table})
 
     @cached_property
     def settings(self) -> dict[str, Any]:

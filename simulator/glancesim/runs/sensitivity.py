@@ -7,29 +7,31 @@ import pandas as pd
 
 from glancesim.adas.acc_lka import AccLka
 from glancesim.adas.fcw import Effect, Fcw
-from glancesim.driving.response import RESPONSE_MODELS
-from glancesim.driving.settings import Driver
+from glancesim.runs.common_sense import first_failure
 from glancesim.runs.conflicts import monte_carlo_estimates
 from glancesim.runs.workers import Workers
 from glancesim.study.schema import Study
 from glancesim.study.treatments import Treatment
 
-COMPARED_RESPONSES = ("accumulator", "accumulator_expecting", "threshold", "markkula2016", "r157")
+COMPARED_RESPONSES = ("naturalistic", "accumulator", "accumulator_expecting", "threshold", "markkula2016", "r157")
 _TO_FAILING_ACC = ("accumulator_acc_prediction", "accumulator_acc_gain")
 _HEADLINE = ("crash_rate", "crash_reduction", "injury_reduction")
-_COLUMNS = ["response", "fcw_effect", "treatment", "metric", "estimate", "mc_low", "mc_high"]
+_COLUMNS = ["response", "fcw_effect", "treatment", "metric", "estimate", "mc_low", "mc_high", "runs", "stands_apart"]
 
 Variants = dict[tuple[str, Effect | None], Treatment]
 
 
-def structural_sensitivity(study: Study, workers: Workers, runs: int) -> pd.DataFrame:
-    """A row per response model, FCW effect, treatment and metric. `fcw_effect` is empty where there is no FCW."""
-    rows = [
-        row
-        for model in _models(study)
-        for variants in _comparisons(study, model)
-        for row in _rows(study, model, variants, workers, runs)
-    ]
+def structural_sensitivity(study: Study, workers: Workers, runs_made: int) -> pd.DataFrame:
+    """A row per response model, FCW effect, treatment and metric.
+
+    `fcw_effect` is empty where there is no FCW, and `stands_apart` where the model passes the checks of common sense.
+    """
+    rows: list[tuple[Any, ...]] = []
+    for model in _models(study):
+        reason = first_failure(study.treatment(None).driver.responding_as(model), workers.threads)
+        runs = study.runs_for_sensitivity(runs_made, is_plausible=not reason)
+        for variants in _comparisons(study, model):
+            rows += [(*row, runs, reason) for row in _rows(study, model, variants, workers, runs)]
     return pd.DataFrame(rows, columns=_COLUMNS)
 
 
@@ -60,24 +62,11 @@ def _can_be_varied(treatment: Treatment, reference: Treatment, model: str) -> bo
 
 
 def _rows(study: Study, model: str, variants: Variants, workers: Workers, runs: int) -> Iterator[tuple[Any, ...]]:
-    treatments = {key: _driven_by(treatment, model) for key, treatment in variants.items()}
-    changes: dict[str, Any] = {"treatments": treatments, "driver": _responding(study.driver, model)}
-    changes["vehicles"] = {name: _driven_by(vehicle, model) for name, vehicle in study.vehicles.items()}
-    changes["traffic"] = study.traffic and _driven_by(study.traffic, model)
-    found = monte_carlo_estimates(study.model_copy(update=changes), workers, f"Under {model}", runs)
+    varied = study.model_copy(update={"treatments": variants}).with_drivers(lambda driver: driver.responding_as(model))
+    found = monte_carlo_estimates(varied, workers, f"Under {model}", runs)
     for (name, effect), estimates in zip(variants, found, strict=True):
         written = "" if effect is None else effect.name.lower()
         yield from ((model, written, name, *estimate[:4]) for estimate in estimates if estimate.metric in _HEADLINE)
-
-
-def _responding(driver: Driver, model: str) -> Driver:
-    """The study's own settings stay in force under its own model."""
-    is_same = driver.response.model == model
-    return driver if is_same else driver.model_copy(update={"response": RESPONSE_MODELS[model]()})
-
-
-def _driven_by(vehicle: Any, model: str) -> Any:
-    return vehicle.model_copy(update={"driver": _responding(vehicle.driver, model)}) if vehicle.driver else vehicle
 
 
 def _effects(treatment: Treatment) -> list[Effect | None]:

@@ -6,6 +6,7 @@ import pyarrow as pa
 
 from glancesim.core.jit import source_hash
 from glancesim.core.spreadsheets import write_csv
+from glancesim.runs.baseline import attentive_crash_rate
 from glancesim.runs.conflicts import run_conflicts
 from glancesim.runs.derived import summary_of
 from glancesim.runs.drives import run_drives
@@ -25,8 +26,9 @@ def simulate_into(folder: Path, study: Study, workers: Workers) -> Result:
     by_case = [ByCase(cases, list(study.treatments))] if cases else []
     with RunsFile(folder / RUNS, cases) as runs_file:
         estimates, runs = run_conflicts(study, workers, [runs_file, *by_case])
+    estimates[study.reference].append(attentive_crash_rate(study, workers, runs))
     if sensitivity_runs := study.runs_for_sensitivity(runs):
-        write_csv(structural_sensitivity(study, workers, sensitivity_runs), folder / SENSITIVITY)
+        write_csv(structural_sensitivity(study, workers, runs), folder / SENSITIVITY)
 
     drive_crashes = {}
     with ParquetSink(folder / GLANCES) as glances_file:

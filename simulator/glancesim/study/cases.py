@@ -3,7 +3,6 @@
 import os
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -34,6 +33,7 @@ KINEMATIC_RANGES = {
 }
 # These may be columns of any table with a row per case.
 CIRCUMSTANCE_RANGES = {"friction_mps2": (0.1, np.inf), "mass_kg": (50.0, 1e5), "lead_mass_kg": (50.0, 1e5)}
+_KEYS = (*KINEMATIC_RANGES, *CIRCUMSTANCE_RANGES)
 _QUADRIS = ("v_c", "a_1", "a_2", "tau_1", "tau_2", "v_l_init", "v_f_init", "d_init")
 _SPEED_MPS, _ACCEL_MPS2, _DURATION_S = (-0.05, 110.0), (-20.0, 20.0), (0.0, 600.0)
 
@@ -62,13 +62,13 @@ def read_cases(path: Path, on_path: Collection[str] = (ON_PATH_AREA,)) -> CaseTa
     """Read recorded time series, QUADRIS incidents or scenarios, or a table with the keys of [conflict]."""
     table = read_table(path, [*_QUADRIS, *KINEMATIC_RANGES, *RECORDED_COLUMNS, "weight"])
     if is_time_series(table):
-        _refuse_near_misses(table, ["weight", "response_s", "accel_mps2"])
+        table.refuse_near_misses(["weight", "response_s", "accel_mps2"], _KEYS)
         recordings = list(read_recordings(table, on_path))
         series, lead, follower, looks = scripts_of(recordings)
         cases = CaseTable(path, starts_of(recordings), "weight" in table, lead, follower, looks, series)
     else:
         cases = _row_per_case(table)
-    _refuse_near_misses(table, list(CIRCUMSTANCE_RANGES))
+    table.refuse_near_misses(list(CIRCUMSTANCE_RANGES), _KEYS)
     for name in ("closing_s", "duration_s", *(CIRCUMSTANCE_RANGES if is_time_series(table) else ())):
         if name in table:
             raise InputError(
@@ -92,7 +92,7 @@ def _kept(path: Path, on_path: tuple[str, ...], _digest: str) -> CaseTable:
 
 def _row_per_case(table: Table) -> CaseTable:
     is_quadris = any(column in table for column in _QUADRIS)
-    _refuse_near_misses(table, ["weight", *(["v_f_init", "d_init"] if is_quadris else KINEMATIC_RANGES)])
+    table.refuse_near_misses(["weight", *(["v_f_init", "d_init"] if is_quadris else KINEMATIC_RANGES)], _KEYS)
     columns, events = _quadris(table) if is_quadris else (_own(table), ())
     columns |= {name: table.numbers(name, within) for name, within in CIRCUMSTANCE_RANGES.items() if name in table}
     weight = table.numbers("weight", (0, 1e100)) if "weight" in table else np.ones(len(table.cells))
@@ -129,12 +129,3 @@ def _own(table: Table) -> dict[str, Floats]:
     if not columns:
         raise InputError(f"{table.path}: describes no conflict; add columns from {', '.join(KINEMATIC_RANGES)}")
     return columns
-
-
-def _refuse_near_misses(table: Table, optional: list[str]) -> None:
-    """A misspelt optional column would be ignored without a word."""
-    absent = [name for name in optional if name not in table]
-    for column in table.cells.columns:
-        meant = get_close_matches(column, absent, n=1, cutoff=0.75) or [name for name in absent if name in column]
-        if meant and column not in (*optional, *KINEMATIC_RANGES, *CIRCUMSTANCE_RANGES):
-            raise InputError(f"{table.path}: column '{column}' would be ignored; did you mean '{meant[0]}'?")

@@ -26,7 +26,7 @@ _FOLLOWER_FOR_INCIDENTS = {
 
 
 class Conflict(Parameters):
-    """The follower holds its speed until its driver or a system brakes. The lead brakes from time 0."""
+    """The lead brakes from time 0. Under a published model, the follower holds its speed until it brakes."""
 
     cases: CaseTable | None = None
     on_path: tuple[str, ...] = (ON_PATH_AREA,)
@@ -48,9 +48,8 @@ class Conflict(Parameters):
         braking = {"decel_mps2": values["lead_decel_mps2"], "to_speed_kmh": values["lead_final_speed_kmh"]}
         events = (self.cases and self.cases.lead_events) or ({"action": Action.CHANGE_SPEED} | braking,)
         car = BODIES["car"]._asdict()
-        follower = Actor(
-            (FOLLOWER,), {"speed_kmh": values["speed_kmh"]}, Control.CONFLICT, driver=driver, systems=systems
-        )
+        control = Control.DRIVER if driver.is_naturalistic else Control.CONFLICT
+        follower = Actor((FOLLOWER,), {"speed_kmh": values["speed_kmh"]}, control, driver=driver, systems=systems)
         follower = replace(follower, body=car | {"mass_kg": values["mass_kg"]}, events=self._recorded(driver))
         lead = Actor((LEAD,), {"speed_kmh": values["lead_speed_kmh"]}, events=events)
         lead = replace(lead, body=car | {"mass_kg": values["lead_mass_kg"]})

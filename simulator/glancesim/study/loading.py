@@ -14,6 +14,8 @@ from glancesim.core.bundled import bundled_studies
 from glancesim.core.errors import InputError, suggestion
 from glancesim.core.parameters import STUDY_FOLDER, explained
 from glancesim.core.tables import read_text
+from glancesim.driving.calibrations import BUNDLED as BUNDLED_CALIBRATION
+from glancesim.driving.response import RESPONSE_MODELS
 from glancesim.study.cases import KINEMATIC_RANGES
 from glancesim.study.overrides import Table, merge, nest, refuse_rivals
 from glancesim.study.schema import Study
@@ -114,9 +116,7 @@ def _read(source: str) -> tuple[str, Table, Path]:
 
 def _override(table: Table, key: str, value: Any, where: str) -> Table:
     # A path that is set from outside starts from the current folder, not from the study's.
-    name = key.rpartition(".")[2]
-    is_path = name in ("cases", "posterior", "file", "logit") or (name == "glances" and "." in str(value))
-    if is_path and isinstance(value, str | Path) and value != BUNDLED:
+    if _is_path(key.rpartition(".")[2], value):
         value = Path(value).expanduser().absolute()
     conflict = table.get("conflict")
     if key == "conflict.cases" and isinstance(conflict, dict) and "cases" not in conflict:
@@ -131,6 +131,14 @@ def _override(table: Table, key: str, value: Any, where: str) -> Table:
                 f"(to add one, set treatments.{treatment} to a table)"
             )
     return merge(table, changes)
+
+
+def _is_path(name: str, value: Any) -> bool:
+    if not isinstance(value, str | Path) or value in (BUNDLED, BUNDLED_CALIBRATION):
+        return False
+    if name in ("response", "model"):
+        return value not in RESPONSE_MODELS and Path(value).expanduser().exists()
+    return name in ("cases", "posterior", "file", "logit", "calibration") or (name == "glances" and "." in str(value))
 
 
 def with_built_in(systems: Sequence[type[System]]) -> tuple[type[System], ...]:

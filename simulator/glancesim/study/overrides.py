@@ -2,10 +2,13 @@
 
 import tomllib
 from collections.abc import Collection, Mapping
+from pathlib import Path
 from typing import Any
 
 from glancesim.core.distributions import is_distribution
 from glancesim.core.errors import InputError
+from glancesim.driving.braking import chosen_braking
+from glancesim.driving.response import DEFAULT_RESPONSE
 
 Table = dict[str, Any]
 
@@ -13,6 +16,7 @@ Table = dict[str, Any]
 _RIVALS = [
     ({"runs"}, {"precision"}),
     ({"gap_m"}, {"headway_s"}),
+    ({"usual_headway_s"}, {"headway_s"}),
     ({"ttc_s"}, {"required_decel_mps2"}),
     ({"jerk_mps3"}, {"jerk_gain"}),
     ({"theta_dot_radps"}, {"inverse_tau"}),
@@ -23,7 +27,7 @@ _KINDS = {"task_s", "off_path_s", "file"}
 
 def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Table:
     """Tables merge key by key. A distribution, or a table of another kind or `model`, replaces the old one."""
-    if _model(changes) not in (None, _model(base) or "accumulator") or _KINDS & (changes.keys() - base.keys()):
+    if _is_another_model(base, changes) or _KINDS & (changes.keys() - base.keys()):
         return dict(changes)
     merged = dict(base)
     for one, other in (*_RIVALS, *(pair[::-1] for pair in _RIVALS)):
@@ -31,10 +35,12 @@ def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Table:
             merged = {key: value for key, value in merged.items() if key not in other}
     if _model(changes.get("response")) == "r157":
         merged.pop("braking", None)  # it brings its own
+    elif _is_another_model(base.get("response"), changes.get("response")) and isinstance(base.get("braking"), dict):
+        merged["braking"] = chosen_braking(base["braking"])
     for key, value in changes.items():
         old = merged.get(key)
         if key == "response":
-            old, value = ({"model": name} if isinstance(name, str) else name for name in (old, value))
+            old, value = ({"model": name} if isinstance(name, str | Path) else name for name in (old, value))
         merged[key] = (
             merge(old, value)
             if isinstance(old, dict) and isinstance(value, dict) and not is_distribution(value)
@@ -50,6 +56,11 @@ def refuse_rivals(keys: Collection[str], where: str) -> None:
         for one, other in _RIVALS:
             if name in one and (rival := next((table + dot + n for n in other if table + dot + n in keys), None)):
                 raise InputError(f"{where}: {key} and {rival} say the same thing; keep one of them")
+
+
+def _is_another_model(base: Any, changes: Any) -> bool:
+    is_recalibrated = isinstance(changes, Mapping) and "calibration" in changes
+    return is_recalibrated or _model(changes) not in (None, _model(base) or DEFAULT_RESPONSE)
 
 
 def _model(response: Any) -> Any:

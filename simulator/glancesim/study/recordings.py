@@ -18,9 +18,9 @@ MAX_HOLE_S, MAX_DURATION_S = 1.0, 120.0
 # Our names, and those of QUADRIS's long format.
 _ALIASES = {"event": "id", "time_s": "t", "speed_mps": "v_f", "lead_speed_mps": "v_l", "gap_m": "d"}
 RECORDED_COLUMNS = (*_ALIASES, *_ALIASES.values(), "range_rate_mps", "accel_mps2", "brake", "gaze", "response_s")
-_RANGES = {"time_s": (-1e10, 1e10), "speed_mps": (-0.05, 110), "lead_speed_mps": (-0.05, 110), "gap_m": (-1, 1000)}
-_RANGES |= {"range_rate_mps": (-110, 110), "accel_mps2": (-30, 30), "brake": (0, 1), "response_s": (-1e10, 1e10)}
-_RANGES |= {"weight": (0, 1e100)}
+RANGES = {"time_s": (-1e10, 1e10), "speed_mps": (-0.05, 110), "lead_speed_mps": (-0.05, 110), "gap_m": (-1, 1000)}
+RANGES |= {"range_rate_mps": (-110, 110), "accel_mps2": (-30, 30), "brake": (0, 1), "response_s": (-1e10, 1e10)}
+RANGES |= {"weight": (0, 1e100)}
 _MISSING_GAZE = ("", "no video")
 # All assumed: braking without a pedal signal, the smoothing of a radar's range rate, and the bounds of the possible.
 _BRAKING_MPS2, _EVASIVE_MPS2, _SMOOTHING_SAMPLES = 0.5, 1.5, 5
@@ -46,19 +46,20 @@ def is_time_series(table: Table) -> bool:
 
 
 def read_recordings(table: Table, on_path: Collection[str]) -> Iterator[Recording]:
-    written = {name: name for name in (*_RANGES, "event")}
+    written = {name: name for name in (*RANGES, "event")}
     written |= {name: alias for name, alias in _ALIASES.items() if name not in table and alias in table}
     needed = ["time_s", "speed_mps", "gap_m", *([] if "range_rate_mps" in table else ["lead_speed_mps"])]
-    present = [name for name in _RANGES if name in needed or written[name] in table]
-    samples = pd.DataFrame({name: table.numbers(written[name], _RANGES[name]) for name in present})
+    present = [name for name in RANGES if name in needed or written[name] in table]
+    samples = pd.DataFrame({name: table.numbers(written[name], RANGES[name]) for name in present})
     if "gaze" in table:
-        samples["gaze"] = _focal_points(table, on_path)
+        samples["gaze"] = gaze_points(table, on_path)
     names = table.text(written["event"]).to_numpy() if written["event"] in table else np.full(len(samples), "event")
     for name, event in samples.groupby(names, sort=False):
         yield _recording(str(name), event.sort_values("time_s", kind="stable"), table, written)
 
 
-def _focal_points(table: Table, on_path: Collection[str]) -> "pd.Series[float]":
+def gaze_points(table: Table, on_path: Collection[str]) -> "pd.Series[float]":
+    """The focal point in each row, or NaN where the gaze is missing."""
     labels, wanted = table.text("gaze").str.casefold(), {name.casefold() for name in on_path}
     if not labels.isin(wanted).any():
         found = ", ".join(sorted(labels.unique())[:20])

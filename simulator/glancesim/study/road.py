@@ -6,9 +6,9 @@ from typing import Any
 
 from pydantic import field_validator
 
-from glancesim.core.distributions import is_number
+from glancesim.core.distributions import Distribution, is_number
 from glancesim.core.errors import suggestion
-from glancesim.core.parameters import Parameters, key_error, number
+from glancesim.core.parameters import STRAY_SHARE, Parameters, key_error, number
 from glancesim.driving.settings import Driver
 from glancesim.engine.scene import Scene
 from glancesim.study.events import MAX_LANES, check_event, check_lane
@@ -21,7 +21,8 @@ ENDLESS_S = 1e7
 class Road(Parameters):
     """A straight freeway without ends or, with `ring_m`, one that closes on itself.
 
-    `subject` is the vehicle whose outcome counts: by default the first that is treated, or else simply the first.
+    What has begun by `duration_s` is played out. `subject` is the vehicle whose outcome counts: by default the
+    first that is treated, or else simply the first.
     """
 
     lanes: int = number(2, "", within=(1, MAX_LANES))
@@ -71,9 +72,15 @@ class Road(Parameters):
         check_lane(vehicle.lane, self.lanes, f"{key}lane")
         for index, event in enumerate(vehicle.events):
             check_event(event, vehicle.control, self.lanes, f"{key}events.{index}.")
-            if isinstance(event.at_s, float) and event.at_s >= self.duration_s:
-                problem = f"has no effect, as the run ends at {self.duration_s:g} s; raise road.duration_s"
-                raise key_error(f"{key}events.{index}.at_s", problem)
+            self._check_starts(event.at_s, f"{key}events.{index}.at_s")
+
+    def _check_starts(self, at_s: float | Distribution, key: str) -> None:
+        ends = f"as the run ends at {self.duration_s:g} s; raise road.duration_s"
+        if isinstance(at_s, Distribution):
+            if (share := at_s.share_outside(-math.inf, self.duration_s)) > STRAY_SHARE:
+                raise key_error(key, f"has no effect in {100 * share:.2g}% of runs, {ends}, or add a clip")
+        elif at_s >= self.duration_s:
+            raise key_error(key, f"has no effect, {ends}")
 
     @field_validator("signs_m", mode="plain")
     @classmethod

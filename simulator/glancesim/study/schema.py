@@ -1,5 +1,6 @@
 """A study: drivers, a conflict or a road with its vehicles, and the treatments to compare."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, Self
 
@@ -26,7 +27,7 @@ from glancesim.study.treatments import Treatment, read_treatments
 from glancesim.study.uneventful import Uneventful
 from glancesim.study.vehicles import Vehicle
 
-STUDY_FORMAT = 1
+STUDY_FORMAT = 2
 
 
 class Study(Parameters):
@@ -74,6 +75,17 @@ class Study(Parameters):
         scene = self._plain_scene(treatment)
         return replace(scene, road=scene.road | {"rare_events": self.rare_events}) if self.rare_events else scene
 
+    def with_drivers(self, change: Callable[[Driver], Driver]) -> Self:
+        """With every driver changed, in every treatment and vehicle."""
+
+        def changed(own: Any) -> Any:
+            return own.model_copy(update={"driver": change(own.driver)}) if own and own.driver else own
+
+        named = {
+            key: {name: changed(own) for name, own in getattr(self, key).items()} for key in ("treatments", "vehicles")
+        }
+        return self.model_copy(update=named | {"driver": change(self.driver), "traffic": changed(self.traffic)})
+
     def _plain_scene(self, treatment: Treatment) -> Scene:
         if self.conflict is not None:
             return self.conflict.scene(treatment.driver, treatment.systems, self.step_s)
@@ -86,11 +98,14 @@ class Study(Parameters):
         fitted = [*self.treatments.values(), *(v.systems for v in (*self.vehicles.values(), self.traffic) if v)]
         return [system for table in fitted if table for system in table.systems]
 
-    def runs_for_sensitivity(self, runs: int) -> int:
-        """By default a twentieth of the runs made, but enough to show a change of several points."""
+    def runs_for_sensitivity(self, runs: int, is_plausible: bool = False) -> int:
+        """By default a twentieth of the runs made, but enough to show a change of several points.
+
+        A plausible driver crashes seldom, and sets the headline's range, so it gets ten times as many.
+        """
         if self.sensitivity_runs is not None:
             return self.sensitivity_runs
-        return min(max(runs // 20, min(runs, 200 if self.traffic else 2000)), 50_000)
+        return min(max(runs // (2 if is_plausible else 20), min(runs, 200 if self.traffic else 2000)), 50_000)
 
     @property
     def cases(self) -> CaseTable | None:
@@ -107,11 +122,19 @@ class Study(Parameters):
                 del treatment["driver"]
         return table
 
+    @model_validator(mode="before")
+    @classmethod
+    def _migrate(cls, table: Any) -> Any:
+        """In format 1, glances did not follow the context."""
+        if not (isinstance(table, dict) and table.get("format") == 1):
+            return table
+        return merge({"driver": {"glance_context": False}}, table | {"format": STUDY_FORMAT})
+
     @field_validator("format")
     @classmethod
     def _known_format(cls, version: int) -> int:
         if version != STUDY_FORMAT:
-            raise ValueError(f"this glancesim reads format {STUDY_FORMAT}, not {version}; upgrade glancesim")
+            raise ValueError(f"this glancesim reads formats 1 to {STUDY_FORMAT}, not {version}; upgrade glancesim")
         return version
 
     @field_validator("vehicles", "traffic", mode="before")

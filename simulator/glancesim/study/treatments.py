@@ -3,6 +3,7 @@
 from functools import cache
 from typing import Any, Self
 
+import numpy as np
 from pydantic import TypeAdapter, ValidationInfo, create_model, model_validator
 
 from glancesim.adas.system import System
@@ -11,6 +12,7 @@ from glancesim.attention.posterior import Condition, Posterior, load_posterior
 from glancesim.core.errors import InputError
 from glancesim.core.parameters import Parameters, key_error, number
 from glancesim.core.records import Floats
+from glancesim.driving.naturalistic import Naturalistic
 from glancesim.driving.settings import Driver
 from glancesim.study.overrides import merge
 
@@ -41,10 +43,12 @@ class Treatment(Fitted):
 
     @property
     def draw_features(self) -> list[Floats]:
-        """For each source of its glances, a row per posterior draw or resample."""
+        """For each source of its glances, and for its calibration, a row per posterior draw or resample."""
         glances = self.driver.glances
         observed = [glances.durations.features] if isinstance(glances, GlanceFile) else []
-        return [*(posterior.features for posterior in self.posteriors), *observed]
+        response = self.driver.response
+        calibrated = [np.log(response.factors().tolist())] if isinstance(response, Naturalistic) else []
+        return [*(posterior.features for posterior in self.posteriors), *observed, *calibrated]
 
     @model_validator(mode="after")
     def _has_a_task_if_timed(self) -> Self:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from glancesim.runs.workers import Progress
 # A correct product misses one statistical limit in 16,000.
 STANDARD_ERRORS = 4.0
 FALSE_ALARM = math.erfc(STANDARD_ERRORS / math.sqrt(2))
+# The roles of a figure: estimated from, common sense or a known answer, and never tuned to.
+FITTED, REQUIRED, COMPARED = "fitted", "required", "compared"
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class Plan:
     workers: int = 1
     models: tuple[Glmm, ...] = GLMMS
     progress: Progress | None = None
+    near_crashes: Path | None = None
 
     @property
     def is_sabotaged(self) -> bool:

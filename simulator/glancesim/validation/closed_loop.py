@@ -10,13 +10,13 @@ from glancesim.inference.conditions import split_conditions
 from glancesim.runs.drives import run_drives
 from glancesim.runs.workers import Workers
 from glancesim.study.loading import load_study
-from glancesim.validation.checks import STANDARD_ERRORS, Check, Finding, Plan
-from glancesim.validation.known_answers import CHECK_A
+from glancesim.validation.checks import FITTED, STANDARD_ERRORS, Check, Finding, Plan
 from glancesim.validation.recovery import quick_draws
 
-FITTED, PREDICTED = "fitted", "predicted"
+PREDICTED = "predicted"
 
 _DRIVERS, _DRIVE_MINUTES = 16, 30
+_OPEN_ROAD = {"speed_kmh": 100, "desired_speed_kmh": 100, "lead_braking": {"per_hour": 0}}
 _PRC_ROUNDING = 0.005  # the paper gives two digits and no interval
 _ROLES = {
     **dict.fromkeys(["off_p50_s", "off_p95_s", "pgd_off_2", "on_p50_s", "on_path_lambda", "pgd_on_1"], FITTED),
@@ -41,7 +41,8 @@ def closed_loop(plan: Plan) -> Check:
             excuse = "known misfit" * (name == "prc_phi")
             findings.append(Finding(f"{condition}: {name}", found[name], mean, low, high, role, excuse))
     method = (
-        f"For each condition, {studies} studies of {_DRIVERS} drivers drove routinely for {_DRIVE_MINUTES} minutes. "
+        f"For each condition, {studies} studies of {_DRIVERS} drivers drove routinely on an open road for "
+        f"{_DRIVE_MINUTES} minutes. "
         "Their glances went through the extractor and the four mixed models, and the mean estimate must be inside "
         "Morando et al.'s 95% HPD interval. A fitted quantity was put into the simulator, so its match verifies the "
         "code. A predicted one was not, so its match supports the model. The PRC of simulated sequences varies less "
@@ -51,9 +52,11 @@ def closed_loop(plan: Plan) -> Check:
 
 
 def _one_study(condition: str, plan: Plan, rng: np.random.Generator) -> "pd.Series[float]":
-    drives = {"hours": _DRIVERS * _DRIVE_MINUTES / 60, "drive_minutes": _DRIVE_MINUTES}
+    drives = {"hours": _DRIVERS * _DRIVE_MINUTES / 60, "drive_minutes": _DRIVE_MINUTES} | _OPEN_ROAD
     settings = {"seed": int(rng.integers(2**31)), "driver": {"condition": condition}, "uneventful": drives}
-    glances = next(run_drives(load_study(CHECK_A | settings), Workers(plan.workers))).glances
+    glances = next(
+        run_drives(load_study(settings | {"conflict": {"speed_kmh": 100, "gap_m": 60}}), Workers(plan.workers))
+    ).glances
     data = next(split_conditions(extract_vts(glances)))
     fits = [quick_draws(model, data.observations[model.name], plan, rng) for model in plan.models]
     return _quantities(pd.concat(fits, axis="columns")).assign(prc=data.overall_prc).mean()

@@ -1,12 +1,14 @@
 """The response models against what their authors published."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from glancesim.core.units import GRAVITY_MPS2, KMH
-from glancesim.validation.checks import STANDARD_ERRORS, Check, Finding, Plan
+from glancesim.driving.response import DEFAULT_RESPONSE
+from glancesim.validation.checks import COMPARED, FITTED, STANDARD_ERRORS, Check, Finding, Plan
 from glancesim.validation.known_answers import outcomes
 
 # Follower (km/h), lead (km/h), headway (s), lead braking (g), and the mean brake time (s) that was observed.
@@ -61,20 +63,29 @@ def _from_the_equations(runs: int, seed: int) -> tuple[float, float]:
 
 
 def simulator_brake_times(plan: Plan) -> Check:
+    published, default = _brake_times("accumulator", 1, plan.seed), _brake_times(DEFAULT_RESPONSE, 2000, plan.seed)
+    predicted, observed = np.array([(finding.found, finding.expected) for finding in published]).T
+    r_squared = 1 - np.sum((predicted - observed) ** 2) / np.sum((observed - observed.mean()) ** 2)
+    method = (
+        "Drivers with the eyes on the road, against the mean brake times of five simulator studies. Bianchi Piccinini "
+        "et al. fitted the accumulator's gain to them, so its R² checks the code. The default driver never saw them."
+    )
+    fitted = [
+        replace(finding, role=FITTED) for finding in (*published, Finding("accumulator: R²", r_squared, 0.77, 0.7, 1.0))
+    ]
+    return Check("Brake times in simulator studies", method, [*fitted, *default])
+
+
+def _brake_times(model: str, runs: int, seed: int) -> list[Finding]:
     findings = []
     for speed_kmh, lead_kmh, headway_s, braking_g, observed_s in SIMULATOR_STUDIES:
         conflict = {"speed_kmh": speed_kmh, "lead_speed_kmh": lead_kmh, "headway_s": headway_s}
         study = {
-            "driver": {"glances": "attentive"},
+            "seed": seed,
+            "driver": {"glances": "attentive", "response": model},
             "conflict": conflict | {"lead_decel_mps2": braking_g * GRAVITY_MPS2},
         }
-        quantity = f"brake time (s): {speed_kmh} behind {lead_kmh} km/h, {headway_s:g} s, {braking_g:g} g"
-        onset_s = float(outcomes(study)["brake_onset_s"][0])
-        findings.append(Finding(quantity, onset_s, observed_s, -math.inf, math.inf, excuse="shown only"))
-    predicted, observed = np.array([(finding.found, finding.expected) for finding in findings]).T
-    r_squared = 1 - np.sum((predicted - observed) ** 2) / np.sum((observed - observed.mean()) ** 2)
-    method = (
-        "The surprised accumulator, with the eyes on the road, against the mean brake times of five simulator studies. "
-        "Bianchi Piccinini et al. fitted its gain to them, so this checks the code, and is no independent test."
-    )
-    return Check("Brake times in simulator studies", method, [*findings, Finding("R²", r_squared, 0.77, 0.7, 1.0)])
+        quantity = f"{model}: brake time (s), {speed_kmh} behind {lead_kmh} km/h, {headway_s:g} s, {braking_g:g} g"
+        onset_s = float(np.nanmean(outcomes(study, runs)["brake_onset_s"]))
+        findings.append(Finding(quantity, onset_s, observed_s, -math.inf, math.inf, COMPARED, "shown only"))
+    return findings

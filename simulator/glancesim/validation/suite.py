@@ -8,6 +8,8 @@ import pandas as pd
 from glancesim.core.display import Displayed
 from glancesim.validation.checks import Check, CheckFunction, Plan
 from glancesim.validation.closed_loop import closed_loop
+from glancesim.validation.driver import cabin_monitor, common_sense, ordinary_presses, real_conflicts, same_either_way
+from glancesim.validation.driver_recovery import driver_recovery
 from glancesim.validation.focal_points import motivated_attention, numerical_study, spare_attention
 from glancesim.validation.known_answers import aeb_stops_short, scripted_glance, time_sharing_crash_rate
 from glancesim.validation.published_responses import markkula_example, simulator_brake_times
@@ -19,6 +21,12 @@ CHECKS: list[CheckFunction] = [
     markkula_example,
     simulator_brake_times,
     aeb_stops_short,
+    same_either_way,
+    common_sense,
+    real_conflicts,
+    ordinary_presses,
+    driver_recovery,
+    cabin_monitor,
     closed_loop,
     glmm_recovery,
     calibration,

@@ -1,6 +1,5 @@
 """A fit in brief."""
 
-import json
 from typing import TYPE_CHECKING
 
 from glancesim.inference.results import Fit
@@ -33,8 +32,3 @@ def sizes(fit: Fit) -> list[str]:
         f"{len(own.data.observations['off_path'].values):,} off-path glances. Overall PRC {own.data.overall_prc:.1%}."
         for name, own in fit.conditions.items()
     ]
-
-
-def as_settings(**keys: object) -> str:
-    """Keys and text values, as a study's TOML has them."""
-    return ", ".join(f"{key} = {json.dumps(str(value), ensure_ascii=False)}" for key, value in keys.items())

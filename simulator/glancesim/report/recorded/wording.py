@@ -5,6 +5,8 @@ from glancesim.observed.onsets import Onsets
 from glancesim.report.digest import Digest, Grid
 from glancesim.report.labels import LABELS, Cell, written
 
+ONSETS_KEY = "A negative error is too early. The last column is the share of simulated drivers who crash."
+
 
 def monitoring_digest(found: Monitoring) -> Digest:
     rows: list[list[str | Cell]] = [
@@ -18,14 +20,18 @@ def monitoring_digest(found: Monitoring) -> Digest:
 
 
 def onsets_digest(found: Onsets) -> Digest:
+    return Digest("Predicted less observed brake onset", tables=[onsets_grid(found)], notes=[ONSETS_KEY])
+
+
+def onsets_grid(found: Onsets, title: str = "") -> Grid:
     rows = [
         [
             str(model),
             f"{row.brakes_in:.0f} of {row.events:.0f}",
             *(f"{value:.2f}" for value in (row.median_error_s, row.median_miss_s)),
             f"{row['within_0.5_s']:.0%}",
+            f"{row.crash_rate:.0%}",
         ]
         for model, row in found.summary.iterrows()
     ]
-    grid = Grid(["Model", "Brakes in", "Median error (s)", "Median miss (s)", "Within 0.5 s"], rows)
-    return Digest("Predicted less observed brake onset", tables=[grid], notes=["A negative error is too early."])
+    return Grid(["Model", "Brakes in", "Median error (s)", "Median miss (s)", "Within 0.5 s", "Crash"], rows, title)

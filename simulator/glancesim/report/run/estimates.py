@@ -38,10 +38,21 @@ def by_model(result: Result) -> pd.DataFrame:
     return table.assign(variant=variant, is_reference=is_reference)[wanted]
 
 
+def models_apart(result: Result) -> dict[str, str]:
+    """The response models that fail a check of common sense, each with the reason."""
+    if not result.provenance["sensitivity_runs"]:
+        return {}
+    failing = result.sensitivity.dropna(subset="stands_apart")
+    return dict(zip(failing.response, failing.stands_apart, strict=True))
+
+
 def model_ranges(result: Result) -> pd.DataFrame:
-    """By treatment, the least and the most crashes prevented under any driver model, the study's own included."""
+    """By treatment, the least and the most crashes prevented: in the study itself, and under the other driver models
+    and FCW effects that do not stand apart. A treatment with no such variant has no row."""
     if not result.provenance["sensitivity_runs"]:
         return pd.DataFrame(columns=["min", "max"])
-    others = by_model(result).query("metric == 'crash_reduction'").set_index("treatment").estimate
+    rows = by_model(result).query("metric == 'crash_reduction'")
+    is_variant = rows.treatment.duplicated()  # the first row of each repeats the study itself
+    others = rows[is_variant & rows.stands_apart.isna()].set_index("treatment").estimate
     own = result.metric("crash_reduction").estimate[others.index.unique()]
     return pd.DataFrame(pd.concat([own, others]).groupby(level=0, sort=False).agg(["min", "max"]).dropna())

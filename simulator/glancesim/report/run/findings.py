@@ -3,7 +3,7 @@
 import math
 
 from glancesim.report.labels import LABELS, Cell, written
-from glancesim.report.run.estimates import has_any, model_ranges, overall
+from glancesim.report.run.estimates import has_any, model_ranges, models_apart, overall
 from glancesim.runs.results import Result
 
 
@@ -31,7 +31,36 @@ def findings(result: Result) -> list[str]:
 
 def model_range(result: Result) -> str:
     spans = [f"{_fewer_or_more(*row)} with {name}" for name, row in model_ranges(result).iterrows()]
-    return f"Across response models and FCW effects, crashes are {'; '.join(spans)}." if spans else ""
+    sentences = [f"Across driver models and FCW effects, crashes are {'; '.join(spans)}."] if spans else []
+    apart = [name for name in models_apart(result) if name != _own_model(result)]
+    if apart:
+        sentences.append(f"No range covers {', '.join(apart)}, which fail a check of common sense.")
+    return " ".join(sentences)
+
+
+def baseline_check(result: Result) -> list[str]:
+    """Whether the reference's crashes have to do with attention. Results of release 0.1.0 do not say."""
+    if "attentive_crash_rate" not in result.metrics:
+        return []
+    reference = result.treatments[0]
+    attentive, usual = (_stated(result, metric, reference) for metric in ("attentive_crash_rate", "crash_rate"))
+    sentences = [f"If the same drivers never looked away, {attentive} would crash, against {usual.estimate}."]
+    share = {name: result.metric(name).estimate[reference] for name in result.metrics if name.startswith("crashes_")}
+    if not math.isnan(share["crashes_eyes_on_road"]):
+        away, at_hazard = 1 - share["crashes_eyes_on_road"], share["crashes_off_path_at_hazard"]
+        usually = result.metric("off_path_at_hazard").estimate[reference]
+        sentences.append(
+            f"In {_percent(away)} of the crashes with {reference}, the eyes were off the road at some time between the "
+            f"hazard and the impact. As the hazard began they were away in {_percent(at_hazard)} of the crashes, and "
+            f"in {_percent(usually)} of all runs."
+        )
+    if reason := models_apart(result).get(_own_model(result)):
+        sentences.append(f"This study's driver fails a check of common sense: {reason}.")
+    return sentences
+
+
+def _own_model(result: Result) -> str:
+    return str(result.driver(result.treatments[0])["response"]["model"])
 
 
 def _stated(result: Result, metric: str, treatment: str, sign: int = 1) -> Cell:

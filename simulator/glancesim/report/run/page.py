@@ -11,7 +11,7 @@ from glancesim.report.parameters import parameter_grids
 from glancesim.report.reference import QUANTITIES, plot_cumulative
 from glancesim.report.run import figures, tables, wording
 from glancesim.report.run.examples import AMONG_FIRST, examples
-from glancesim.report.run.findings import findings, headline
+from glancesim.report.run.findings import baseline_check, findings, headline
 from glancesim.report.style import data_uri, offscreen
 from glancesim.runs.results import Result
 from glancesim.study.assumptions import parameter_table
@@ -33,6 +33,7 @@ def write_report(result: Result, study: Study, path: Path) -> None:
         caveats=wording.caveats(result),
         treatments=tables.treatment_grid(study) if _has_drivers(study) else None,
         conflicts=tables.conflict_grids(result),
+        baseline={"sentences": baseline_check(result), "grid": tables.baseline_grid(result)},
         crash_figures={
             "Crash rate by treatment": data_uri(figures.plot_crash_rates(result)),
             "Share of conflicts with an impact above each speed": data_uri(figures.plot_impact_speeds(result)),
@@ -79,4 +80,6 @@ def _glances(result: Result) -> dict[str, Any]:
 
 
 def _models(result: Result) -> dict[str, Any]:
-    return {"grid": tables.model_grid(result), "image": data_uri(figures.plot_driver_models(result))}
+    image, runs = data_uri(figures.plot_driver_models(result)), result.sensitivity.runs
+    counts = " to ".join(f"{count:,}" for count in dict.fromkeys([runs.min(), runs.max()]))
+    return {"grid": tables.model_grid(result), "apart": tables.apart_grid(result), "image": image, "runs": counts}

@@ -10,7 +10,7 @@ from glancesim.core.published import published
 from glancesim.observed.reference import is_comparable, pooled_metrics
 from glancesim.report.digest import Grid
 from glancesim.report.labels import LABELS, NOTHING, Cell, written
-from glancesim.report.run.estimates import by_model, has_any
+from glancesim.report.run.estimates import by_model, has_any, models_apart
 from glancesim.runs.results import Result
 from glancesim.study.schema import Study
 from glancesim.study.treatments import Treatment
@@ -67,6 +67,11 @@ def conflict_grids(result: Result) -> list[Grid]:
     return [estimate_grid(result, metrics) for metrics in groups]
 
 
+def baseline_grid(result: Result) -> Grid:
+    metrics = ("crashes_eyes_on_road", "crashes_in_vehicle", "crashes_mirror", "crashes_roadside")
+    return estimate_grid(result, metrics, "Where the eyes were in the crashes, from the hazard to the impact")
+
+
 def glance_grids(result: Result, reference: Posterior, rules: VtsRules) -> list[Grid]:
     """The drives' glance metrics, over those that the paper prints, and those of its drivers pooled as ours are."""
     condition, pooled = reference.condition, pooled_metrics(reference)
@@ -112,6 +117,11 @@ def model_grid(result: Result) -> Grid:
     left_out = [name for name in result.treatments if name not in set(table.treatment)]
     caption = f"Left out, since they set the response or the warning's effect themselves: {', '.join(left_out)}."
     return Grid(["", *(model.replace("_", " ") for model in models)], rows, caption=caption if left_out else "")
+
+
+def apart_grid(result: Result) -> Grid:
+    rows = [[model, reason] for model, reason in models_apart(result).items()]
+    return Grid(["Model", "Why"], rows, "The models that stand apart, and are in no range", is_prose=True)
 
 
 def _percent(row: Any) -> Cell:

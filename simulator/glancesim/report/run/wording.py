@@ -3,7 +3,7 @@
 from glancesim.report.digest import Digest
 from glancesim.report.labels import RARE_EVENTS_NOTE
 from glancesim.report.run.estimates import has_any
-from glancesim.report.run.findings import headline, model_range
+from glancesim.report.run.findings import baseline_check, headline, model_range
 from glancesim.report.run.tables import cells, conflict_grids, estimate_grid
 from glancesim.runs.results import Result
 from glancesim.study.precision import Precision
@@ -21,7 +21,7 @@ def digest(result: Result) -> Digest:
     return Digest(
         f"{provenance['study']}: {provenance['runs']:,} paired runs per treatment, seed {provenance['seed']}",
         result.settings["question"],
-        [headline(result)],
+        [headline(result), *baseline_check(result)],
         tables,
         [interval_key(result), *filter(None, [model_range(result)]), *caveats(result)],
     )
@@ -30,8 +30,8 @@ def digest(result: Result) -> Digest:
 def interval_key(result: Result) -> str:
     cases = "; {cases}, from resampling the cases" if "cases" in result.provenance else ""
     return (
-        "95% intervals in tables: (Monte Carlo), which shrinks with more runs; [posterior], what the glance data "
-        f"leave unknown{cases}. Those in sentences combine them."
+        "95% intervals in tables: (Monte Carlo), which shrinks with more runs; [posterior], what the data on glances "
+        f"and braking leave unknown{cases}. Those in sentences combine them."
     )
 
 

@@ -1,6 +1,9 @@
 """A validation in brief, and each check's findings as a table."""
 
+import math
+
 from glancesim.report.digest import Digest, Grid
+from glancesim.report.labels import NOTHING
 from glancesim.validation.checks import Check, Finding
 from glancesim.validation.suite import Validation
 
@@ -44,4 +47,4 @@ def finding_grid(check: Check) -> Grid:
 
 
 def _number(value: float) -> str:
-    return f"{value:.4g}".replace("-", "−")
+    return NOTHING if math.isnan(value) else f"{value:.4g}".replace("-", "−")

@@ -1,0 +1,65 @@
+"""The call behind `glancesim calibrate`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+
+import tomli_w
+
+from glancesim.analysis.extractor import ON_PATH_AREA
+from glancesim.calibration.results import Calibration, calibrate_driver
+from glancesim.core.errors import check_whole
+from glancesim.core.folders import REPORT, seal, sha256, staged_if_wanted
+from glancesim.core.spreadsheets import write_csv
+from glancesim.core.streams import MAX_SEED
+from glancesim.driving.calibrations import CALIBRATION_FILE, CALIBRATION_FORMAT
+from glancesim.runs.workers import Progress
+
+_ESTIMATES, _PRESSES, _ONSETS, _CONFLICTS = "estimates.csv", "presses.csv", "onsets.csv", "conflicts.csv"
+_FILES = (CALIBRATION_FILE, _ESTIMATES, _PRESSES, _ONSETS, _CONFLICTS, REPORT)
+
+
+def calibrate(
+    recordings: str | Path,
+    *,
+    on_path: Sequence[str] | None = None,
+    seed: int = 1,
+    out: str | Path | None = None,
+    progress: Progress | None = None,
+) -> Calibration:
+    """Estimate the naturalistic driver from recordings of ordinary following and conflicts.
+
+    Args:
+        recordings: a table of time series, with `driver, event, time_s, speed_mps, gap_m, range_rate_mps, brake`.
+        on_path: the gaze labels that are the road ahead; `forward` by default.
+        seed: for resampling the drivers, and for sharing them out among the folds.
+        out: the folder for the report and the estimates, which a study then names as `driver.response`.
+        progress: called with a stage's name, the work done and its total.
+
+    Raises:
+        InputError: if the recordings cannot be read, or hold too few presses or drivers.
+    """
+    check_whole("seed", seed, 0, MAX_SEED)
+    path, labels = Path(recordings), [on_path] if isinstance(on_path, str) else list(on_path or [ON_PATH_AREA])
+    with staged_if_wanted(out, "calibration", _FILES) as folder:
+        found = replace(calibrate_driver(path, labels, seed, progress), folder=None if out is None else Path(out))
+        if folder is not None:
+            source = {"file": path.name, "sha256": sha256(path), "on_path": labels, "seed": seed}
+            _store(found, source | {"glancesim": version("glancesim")}, folder)
+    return found
+
+
+def _store(found: Calibration, source: dict[str, object], folder: Path) -> None:
+    from glancesim.report.calibration.page import write_calibration_report  # matplotlib is slow to import
+
+    table = found.as_table()
+    text = tomli_w.dumps({"format": table["format"], "source": source} | table)
+    (folder / CALIBRATION_FILE).write_text(text, encoding="utf-8")
+    write_csv(found.estimates.reset_index(names="parameter"), folder / _ESTIMATES)
+    write_csv(found.held_out.presses, folder / _PRESSES)
+    if found.held_out.onsets:
+        write_csv(found.held_out.onsets.events, folder / _ONSETS)
+        write_csv(found.held_out.conflicts, folder / _CONFLICTS)
+    write_calibration_report(found, source, folder / REPORT)
+    seal(folder, {"kind": "calibration", "format_version": CALIBRATION_FORMAT, "source": source})

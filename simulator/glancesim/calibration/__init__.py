@@ -1,0 +1,1 @@
+"""Estimating the naturalistic driver from recordings of real driving."""

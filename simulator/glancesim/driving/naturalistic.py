@@ -1,0 +1,180 @@
+"""The default driver, estimated from naturalistic recordings.
+
+Ten times a second it takes in the lead, if its eyes are on the road. `delay_s` later its feet act on what it saw.
+"""
+
+import math
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import model_validator
+
+from glancesim.core.jit import rule
+from glancesim.core.parameters import Parameters, key_error, memory, number
+from glancesim.core.published import CALIBRATED, calibrated
+from glancesim.core.records import Array, Record, blank
+from glancesim.core.streams import Stream, uniform
+from glancesim.driving.calibrations import BUNDLED, read_calibration
+from glancesim.driving.kinematics import BRAKE_LIGHTS_MPS2, required_decel, time_to_brake
+from glancesim.driving.looming import optics
+
+TICK_S = 0.1
+DELAYS_S = (TICK_S, 1.0)
+_KEPT_TICKS = 12  # enough for the longest delay
+_GREATEST_NEED_MPS2 = 15.0  # the need grows without bound as the gap closes
+_AT_ONCE_PER_S = 20.0
+_CONTACT_M = 0.1
+
+
+class Naturalistic(Parameters):
+    """Presses the brake at the rate `press_gain` · (τ⁻¹)², and then brakes by what is needed plus `reserve_mps2`.
+
+    Brake lights make it count on the closing speed `foresight_s` ahead. When waiting any longer would leave less than
+    `least_slack_s` to spare, it presses at once. Before any press it eases off, and slows by up to `touch_mps2` as
+    part of routine following.
+    """
+
+    model: Literal["naturalistic"] = "naturalistic"
+    calibration: str | Path = BUNDLED
+    delay_s: float = number(calibrated("response", "delay_s"), "s", CALIBRATED, within=DELAYS_S)
+    press_gain: float = number(calibrated("response", "press_gain"), "s", CALIBRATED, within=(0.01, 1000))
+    foresight_s: float = number(calibrated("response", "foresight_s"), "s", CALIBRATED, within=(0.01, 10))
+    reserve_mps2: float = number(calibrated("response", "reserve_mps2"), "m/s²", CALIBRATED, within=(0.01, 5))
+    lag_s: float = number(calibrated("response", "lag_s"), "s", CALIBRATED, within=(0.01, 3))
+    least_slack_s: float = number(0.3, "s", within=(0.01, 5))
+    gate_radps: float = number(0.002, "rad/s", within=(1e-6, 1))
+    margin_m: float = number(2.0, "m", within=(0, 20))
+    glimpse_radps: float = number(0.1, "rad/s", within=(1e-6, math.inf))
+    coast_mps2: float = number(0.3, "m/s²", within=(0, BRAKE_LIGHTS_MPS2))
+    touch_mps2: float = number(1.2, "m/s²", within=(0, 10))
+
+    pedal_share: float = memory(0.0)  # of the way to its target that a pedal moves in a tick
+
+    unknown_key_hint = '. For a published model, name it too, as in { model = "accumulator", gain = 3 }'
+
+    def factors(self) -> Array:
+        """Each draw of the calibration over its estimate. A value that the study sets has no such uncertainty."""
+        found = read_calibration(self.calibration)
+        factors = blank(Factors, len(found.draws["delay_s"]))
+        for name, estimate in found.response.items():
+            factors[name] = np.divide(found.draws[name], estimate) if getattr(self, name) == estimate else 1.0
+        return factors
+
+    @model_validator(mode="before")
+    @classmethod
+    def _start_from_calibration(cls, table: Any) -> Any:
+        if not isinstance(table, dict) or table.get("calibration", BUNDLED) == BUNDLED:
+            return table
+        try:
+            found = read_calibration(table["calibration"])
+        except ValueError as error:
+            raise key_error("calibration", str(error)) from None
+        return found.response | table | {"calibration": found.file}
+
+
+class Factors(Record):
+    delay_s: float
+    press_gain: float
+    foresight_s: float
+    reserve_mps2: float
+    lag_s: float
+
+
+class Feet(Record):
+    """What the driver last made of the road, and what is on its way to the pedals."""
+
+    ticks: int
+    accel_mps2: float
+    need_mps2: float
+    press_rate: float  # per second
+    follow_mps2: float
+    threshold: float  # for the integral of `press_rate`; exponentially distributed, so that presses come at that rate
+    brakes_hard: bool
+    saw_road: bool  # at the last tick
+    needs: Annotated[Array, np.float64, (_KEPT_TICKS,)]
+    follows: Annotated[Array, np.float64, (_KEPT_TICKS,)]
+
+
+@rule
+def start_naturalistic(model: Naturalistic, factors: Factors) -> None:
+    model.delay_s = min(max(model.delay_s * factors.delay_s, DELAYS_S[0]), DELAYS_S[1])
+    model.press_gain *= factors.press_gain
+    model.foresight_s *= factors.foresight_s
+    model.reserve_mps2 *= factors.reserve_mps2
+    model.lag_s *= factors.lag_s
+    model.pedal_share = pedal_share(model.lag_s)
+
+
+@rule
+def seen_accel(model: Naturalistic, gap_m: float, closing_mps: float, lead_accel_mps2: float) -> tuple[bool, float]:
+    """Whether a lead shows brake lights or visible looming, and its acceleration as the lights tell it."""
+    if lead_accel_mps2 < -BRAKE_LIGHTS_MPS2:
+        return True, lead_accel_mps2
+    return closing_mps > 0 and optics(gap_m, closing_mps)[1] >= model.gate_radps, 0.0
+
+
+@rule
+def need(model: Naturalistic, gap_m: float, speed_mps: float, lead_mps: float, lead_accel_mps2: float) -> float:
+    """The deceleration that stops `margin_m` short or, nearer than twice that, half way."""
+    room_m = max(gap_m - model.margin_m, gap_m / 2)
+    return min(required_decel(room_m, speed_mps, lead_mps, lead_accel_mps2), _GREATEST_NEED_MPS2)
+
+
+@rule
+def urge(foresight_s: float, gap_m: float, closing_mps: float, lead_accel_mps2: float) -> float:
+    """The square of τ⁻¹ at the closing speed that is foreseen."""
+    return (max(closing_mps - foresight_s * lead_accel_mps2, 0.0) / max(gap_m, _CONTACT_M)) ** 2
+
+
+@rule
+def last_moment(model: Naturalistic) -> float:
+    """The time to brake at which the driver waits no longer."""
+    return model.delay_s + model.lag_s + model.least_slack_s
+
+
+@rule
+def appraise(
+    model: Naturalistic, limit_mps2: float, gap_m: float, speed_mps: float, lead_mps: float, lead_accel_mps2: float
+) -> tuple[float, float]:
+    """The deceleration that a lead calls for, and the rate at which the driver presses the brake for it."""
+    is_seen, accel_mps2 = seen_accel(model, gap_m, speed_mps - lead_mps, lead_accel_mps2)
+    if not is_seen:
+        return 0.0, 0.0
+    need_mps2 = need(model, gap_m, speed_mps, lead_mps, accel_mps2)
+    if time_to_brake(limit_mps2, gap_m, speed_mps, lead_mps, accel_mps2) <= last_moment(model):
+        return need_mps2, _AT_ONCE_PER_S
+    return need_mps2, model.press_gain * urge(model.foresight_s, gap_m, speed_mps - lead_mps, accel_mps2)
+
+
+@rule
+def braking_after(decel_mps2: float, need_mps2: float, reserve_mps2: float, share: float, limit_mps2: float) -> float:
+    """The deceleration a tick later. The pedal moves by a share of what is missing, so fastest in dire need."""
+    return min(decel_mps2 + share * (need_mps2 + reserve_mps2 - decel_mps2), limit_mps2)
+
+
+@rule
+def pedal_share(lag_s: float) -> float:
+    return 1 - math.exp(-TICK_S / lag_s)
+
+
+@rule
+def delayed(series: Array, tick: int, delay_s: float) -> float:
+    """The value `delay_s` before a tick, in a series by tick that may wrap round."""
+    ticks_back = delay_s / TICK_S
+    whole = int(ticks_back)
+    newer: float = series[(tick - whole) % len(series)]
+    older: float = series[(tick - whole - 1) % len(series)]
+    return newer + (ticks_back - whole) * (older - newer)
+
+
+@rule
+def draw_threshold(feet: Feet, stream: Stream) -> None:
+    feet.threshold = -math.log(uniform(stream))
+
+
+@rule
+def remember(feet: Feet) -> None:
+    feet.needs[feet.ticks % _KEPT_TICKS] = feet.need_mps2
+    feet.follows[feet.ticks % _KEPT_TICKS] = feet.follow_mps2
+    feet.ticks += 1
