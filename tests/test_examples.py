@@ -40,7 +40,13 @@ def _small(monkeypatch):
     def shrunk(draft):
         runs = {"precision": {"max_runs": 1000}} if "precision" in draft.table else {"runs": 100}
         hours = min(draft.table.get("uneventful", {}).get("hours", 1), 0.25)
-        return validated(replace(draft, table=merge(draft.table, runs | {"uneventful": {"hours": hours}})))
+        # So few runs hold a crash only if the lead is near.
+        near = (
+            {"conflict": {"headway_s": 0.5}}
+            if draft.name == "rear-end" and "cases" not in draft.table["conflict"]
+            else {}
+        )
+        return validated(replace(draft, table=merge(draft.table, runs | near | {"uneventful": {"hours": hours}})))
 
     monkeypatch.setattr(Draft, "validated", shrunk)
     monkeypatch.setitem(DEFAULT_SAMPLES, "sensitivity", 8)

@@ -110,6 +110,7 @@ def test_a_monitor_that_stays_silent_changes_nothing():
 def test_history_puts_a_monitored_driver_in_steady_state():
     treatments = {"monitored": {"attend": {"buffer_s": 1.2}}}
     study = changed(CHECK_B, conflict={"speed_kmh": 0}, treatments=treatments, uneventful={"hours": 100})
+    study = changed(study, driver={"glance_context": False})
     away = 1 - gs.run(study).metric("prc").estimate.monitored
     assert away < 0.25  # unmonitored, it is 0.44
     assert share_matches(outcomes(study, 10_000)["off_path_at_hazard"], away)

@@ -156,7 +156,7 @@ def test_acc_fails_silently_in_its_share_of_conflicts():
 
 
 def test_acc_switches_those_who_have_it_to_its_own_glances():
-    study = {"conflict": {"speed_kmh": 0, "gap_m": 10}}
+    study = {"driver": {"glance_context": False}, "conflict": {"speed_kmh": 0, "gap_m": 10}}
     assert share_matches(
         outcomes(fitted(study, acc_lka={"share": 0.5}), 60_000)["off_path_at_hazard"], (0.15 + 0.21) / 2
     )

@@ -52,7 +52,7 @@ def test_p_gives_sequences_their_mean_duration():
 
 @pytest.mark.parametrize(("condition", "prc"), [("manual", 0.85), ("acc_lka", 0.79)])
 def test_a_run_starts_in_steady_state(condition, prc):
-    study = {"driver": {"condition": condition}, "conflict": {"speed_kmh": 0, "gap_m": 10}}
+    study = {"driver": {"condition": condition}, "conflict": {"speed_kmh": 100, "gap_m": 60}}
     assert share_matches(outcomes(study, 40_000)["off_path_at_hazard"], 1 - prc)
 
 

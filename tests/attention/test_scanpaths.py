@@ -98,7 +98,8 @@ def test_cues_shift_the_exact_model():
 @pytest.mark.parametrize("glances", ["routine", "logit"])
 def test_with_no_motivated_attention_traffic_does_not_affect_gaze(glances):
     def gaze(logit, with_traffic):
-        road = gs.Freeway(lanes=2, signs_m=[300] * with_traffic, driver={"glances": glances, "logit": logit})
+        driver = {"glances": glances, "logit": logit, "glance_context": False}
+        road = gs.Freeway(lanes=2, signs_m=[300] * with_traffic, driver=driver)
         road.add_vehicle("ego", speed_kmh=100)
         if with_traffic:
             road.add_traffic(10, from_m=-500, to_m=500, speed_kmh=100, truck_share=0.2, changes_lanes=False)

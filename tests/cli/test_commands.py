@@ -17,9 +17,9 @@ def test_run_then_replay():
     assert "results/rear-end/report.html" in first.stdout
     assert "results/rear-end-2/report.html" in second.stdout
     assert gs.load_result("results/rear-end-2").runs.start_speed_mps.max() < 30 / 3.6
-    replayed = cli("replay", "results/rear-end", 3, "--treatment", "fcw")
-    assert "alert fcw" in replayed.stdout
-    assert Path("results/rear-end/replay-3-fcw.png").read_bytes().startswith(b"\x89PNG")
+    warned = gs.load_result("results/rear-end").runs.query("treatment == 'fcw' and alerts > 0").run.iloc[0]
+    assert "alert fcw" in cli("replay", "results/rear-end", warned, "--treatment", "fcw").stdout
+    assert Path(f"results/rear-end/replay-{warned}-fcw.png").read_bytes().startswith(b"\x89PNG")
     assert "replay-3-baseline-aeb.gif" in cli("replay", "results/rear-end", 3, "--treatment", "aeb", "--animate").stdout
     Path("mine.png").write_text("mine")
     assert "not written by glancesim" in cli("replay", "results/rear-end", 3, "--out", "mine.png").stderr

@@ -104,10 +104,10 @@ def test_the_answer_claims_no_more_than_the_runs_show():
     options = {"runs": 2000, "overrides": NO_DRIVES | {"sensitivity_runs": 0}}
     late = {"treatments": {"baseline": {}, "late": {"fcw": {"ttc_s": 0.2}}}}
     assert headline(gs.run(gs.load_study("rear-end").as_table() | late, **options)).endswith("clearly changes that.")
-    task = gs.run("task-risk", **options)
+    task = gs.run("task-risk", **options | {"runs": 40_000})
     rise = -100 * task.metric("crash_reduction").estimate.task
     assert headline(task).startswith(f"task raises crashes by {rise:.0f}%")
-    assert f"a relative risk of {1 + rise / 100:.2f}" in findings(task)[1]
+    assert f"a relative risk of {1 + rise / 100:.1f}" in findings(task)[1]
 
 
 def test_a_rise_from_no_crashes_is_the_answer():

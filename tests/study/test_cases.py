@@ -65,7 +65,9 @@ def test_broken_tables(text, conflict, message):
 @pytest.mark.parametrize(("name", "cases"), [("Combined_incidents.csv", 214), ("synthetic_scenarios_2023.csv", 10_000)])
 def test_quadris(name, cases):
     result = gs.run(
-        "quadris", runs=20_000, overrides={"conflict.cases": DATA / "quadris" / name, "uneventful.hours": 0}
+        "quadris",
+        runs=100_000,
+        overrides={"conflict.cases": DATA / "quadris" / name, "uneventful.hours": 0, "sensitivity_runs": 0},
     )
     rates = result.metric("crash_rate")
     assert len(result.by_case) == 4 * cases

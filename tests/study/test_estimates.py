@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 import glancesim as gs
-from glancesim.estimates.conflicts import ConflictTally
+from glancesim.estimates.conflicts import METRICS, ConflictTally
 from glancesim.estimates.intervals import POSITIVE, REDUCTION, Sums, paired_shares, spread
 from glancesim.runs.conflicts import monte_carlo_estimates
 from glancesim.runs.workers import Workers
@@ -40,7 +40,7 @@ def test_every_interval_covers_about_95_percent():
     truths |= {"injury_risk": 0.07 * 80 / 8000, "injury_reduction": 0.3}
     rng, hits = np.random.default_rng(1), {name: [] for name in truths}
     for _ in range(1000):
-        tally = ConflictTally(is_reference=False)
+        tally = ConflictTally(False, {name: METRICS[name] for name in truths})
         tally.add(*synthetic_runs(rng, 5000))
         for row in tally.estimates(None):
             if row.metric in truths:
@@ -78,15 +78,16 @@ def test_the_posterior_interval_matches_the_closed_form():
 
 def test_a_posterior_of_one_point_has_no_posterior_interval(tmp_path):
     point = write_traces(tmp_path / "point", gs.load_posterior().draws.median().to_frame().T.loc[[0, 0, 0]])
-    summary = gs.run("rear-end", runs=3000, overrides={"driver.posterior": point, "uneventful.hours": 5}).summary
-    summary = summary.dropna(subset="estimate")
+    certain = {"driver.posterior": point, "driver.response": "accumulator", "uneventful.hours": 5}
+    summary = gs.run("rear-end", runs=3000, overrides=certain).summary
+    summary = summary.dropna(subset="estimate").query("metric != 'attentive_crash_rate'")
     assert (summary.posterior_low == summary.posterior_high).all()
     assert np.allclose(summary.posterior_low, summary.estimate, rtol=1e-12, atol=0)
     assert (summary.query("metric == 'prc'").eval("mc_high - mc_low") > 0).all()
 
 
 def test_the_summary_agrees_with_the_runs_and_the_glances():
-    result = gs.run("rear-end", runs=5000, overrides={"uneventful.hours": 5})
+    result = gs.run("rear-end", runs=5000, overrides={"uneventful.hours": 5, "conflict.headway_s": 0.6})
     means = result.runs.groupby("treatment", sort=False)[["crashed", "injury_risk", "impact_speed_mps"]].mean()
     assert np.allclose(result.metric("crash_rate").estimate, means.crashed)
     assert np.allclose(result.metric("impact_speed_mps").estimate, means.impact_speed_mps)

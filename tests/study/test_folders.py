@@ -63,7 +63,7 @@ def test_a_failed_run_leaves_earlier_results_whole(failure):
 
 def test_formats_carry_a_version():
     provenance = gs.run(CHECK_A, out="out").provenance
-    assert "format = 1" in Path("out/study.toml").read_text()
+    assert "format = 2" in Path("out/study.toml").read_text()
     Path("out/provenance.json").write_text(json.dumps(provenance | {"format_version": 99}))
     with pytest.raises(gs.InputError, match="newer format"):
         gs.load_result("out")

@@ -30,12 +30,12 @@ from support import CHECK_A
         ({"conflict.lead_speed_kmh": 30, "conflict.lead_final_speed_kmh": 60}, "below the lead's first speed"),
         ({"runs": 2.5}, "whole number"),
         ({"step_s": {"uniform": [0.01, 0.05]}}, "plain number"),
-        ({"format": 2}, "upgrade"),
+        ({"format": 3}, "upgrade"),
         ({"driver.glances": "rutine"}, "did you mean 'routine'"),
         ({"driver.glances": {"off_path_s": [[0, 2], [1, 3]]}}, "overlaps"),
         ({"driver.posterior": "morando"}, r"driver\.posterior: .*'morando2020'"),
         ({"driver.response.model": "treshold"}, "did you mean 'threshold'"),
-        ({"driver.response.delay_s": 1}, r"driver\.response\.delay_s: unknown key"),
+        ({"driver.response.gain": 1}, r"driver\.response\.gain: unknown key.*name it too"),
         ({"treatments.fcw.fcw.effect": "eye"}, r"treatments\.fcw\.fcw\.effect: .*did you mean 'eyes'"),
         ({"treatments.fcw.fcw": {"effect": "eyes", "reaction_s": 1}}, "reaction_s: has no effect"),
         ({"treatments.fcw.fcw": {"ttc_s": 2, "required_decel_mps2": 3}}, "has no effect beside ttc_s"),
@@ -114,7 +114,7 @@ def test_an_override_replaces_a_distribution_or_a_rival_key():
 
 def test_every_number_has_a_source():
     table = gs.parameter_table(gs.load_study("rear-end")).set_index("key")
-    assert table.source["driver.response.gain"] == "Bianchi Piccinini et al. 2020"
+    assert table.source["driver.response.press_gain"] == "fitted to the 100-Car recordings"
     assert table.source["treatments.aeb.aeb.latency_s"] == "assumed"
     assert table.source["conflict.speed_kmh"] == "set by the study"
     assert (table.source != "").all()

@@ -25,6 +25,7 @@ class Nudge(gs.System):
 """
 STUDY = {
     "runs": 2500,
+    "driver": {"glances": "task"},
     "conflict": {"cases": "cases.csv"},
     "uneventful": {"hours": 0.5},
     "treatments": {"baseline": {}, "own": {"nudge": {}, "aeb": {"share": 0.5}}},

@@ -9,12 +9,14 @@ import pytest
 import glancesim as gs
 from glancesim.api.validate import validate
 from glancesim.cli import main
+from glancesim.driving.settings import Driver
 from glancesim.inference import likelihood
 from glancesim.inference.families import LogNormal
 from glancesim.inference.models import OFF_PATH
 from glancesim.report.validation.figures import plot_ranks
-from glancesim.validation import focal_points, recovery
+from glancesim.validation import driver, focal_points, recovery
 from glancesim.validation.checks import Finding, Plan
+from glancesim.validation.driver_recovery import driver_recovery
 from glancesim.validation.suite import Validation
 from support import MIXED_MODELS
 
@@ -95,3 +97,18 @@ def test_a_number_that_could_not_be_computed_fails():
 def test_an_unknown_check_is_named():
     with pytest.raises(gs.InputError, match="did you mean 'closed_loop'"):
         validate(only=["closed-loop"])
+
+
+def test_the_default_driver_passes():
+    names = ["same_either_way", "common_sense", "real_conflicts", "ordinary_presses", "cabin_monitor"]
+    findings = validate(only=names).findings
+    assert findings.query("verdict != 'pass'").quantity.tolist() == ["drivers who crash (%)"]
+
+
+def test_the_old_driver_fails_common_sense(monkeypatch):
+    monkeypatch.setattr(driver, "Driver", lambda: Driver(response="accumulator"))
+    assert sum(finding.failed for finding in driver.common_sense(Small()).findings) > 8
+
+
+def test_the_calibration_recovers_the_driver():
+    assert driver_recovery(Small()).passed

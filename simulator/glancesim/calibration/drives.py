@@ -17,6 +17,7 @@ MAX_HOURS = 300
 _MEASURED = ("speed_mps", "accel_mps2", "gap_m", "range_rate_mps", "lead_speed_mps")
 _COLUMNS = ("event", "driver", "time_s", *_MEASURED, "brake", "lead_track", "gaze", "signal")
 _MAX_HOLE_S = 0.55
+_CHECKED_TICKS, _CLEAR_CHANGE, _MOST_DISAGREEMENT = 20, 2.0, 0.35
 _PEDAL_WORDS = {"true": "1", "false": "0"}
 
 
@@ -36,6 +37,22 @@ def read_drives(path: Path, on_path: Collection[str]) -> pd.DataFrame:
     samples["point"] = gaze_points(table, on_path).to_numpy(np.float64, na_value=np.nan) if has_gaze else np.nan
     samples["recording"] = samples.groupby(["driver", "event"], sort=False).ngroup()
     return _on_ticks(_in_order(samples, table), path)
+
+
+def check_units(drives: pd.DataFrame, path: Path) -> None:
+    """Raise unless each rate of change adds up to the change in its quantity, as in SI units it does."""
+    rate = drives.range_rate_mps if "range_rate_mps" in drives else drives.lead_speed_mps - drives.speed_mps
+    pairs = [("gap_m", rate, "its speeds; use m and m/s, and a range rate that is negative when closing")]
+    if "accel_mps2" in drives:
+        pairs.append(("speed_mps", drives.accel_mps2, "accel_mps2; use m/s and m/s², negative when braking"))
+    for name, change_per_s, other in pairs:
+        changed = drives.groupby(["recording", "track"])[name].diff(_CHECKED_TICKS)
+        expected = change_per_s.rolling(_CHECKED_TICKS).sum() * TICK_S
+        ratio = (changed / expected)[changed.abs() > _CLEAR_CHANGE].median()
+        if abs(ratio - 1) > _MOST_DISAGREEMENT:
+            raise InputError(
+                f"{path}: {name} changes {ratio:.2g} times as fast as it should, so it disagrees with {other}"
+            )
 
 
 def _check_columns(table: Table) -> None:

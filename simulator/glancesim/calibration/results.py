@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from glancesim.calibration.drives import read_drives
+from glancesim.calibration.drives import check_units, read_drives
 from glancesim.calibration.glances import CONTEXT_TERMS, LOGIT_TERMS, GlanceFit
 from glancesim.calibration.held_out import FOLDS, HeldOut, cross_validate
 from glancesim.calibration.presses import Presses
@@ -76,6 +76,7 @@ class Calibration(Displayed):
 
 def calibrate_driver(path: Path, on_path: Collection[str], seed: int, progress: Progress | None = None) -> Calibration:
     drives = read_drives(path, on_path)
+    check_units(drives, path)
     ticks, sensors = following(drives)
     presses, drivers = _enough(Presses.found_in(ticks), path), pd.Index(drives.driver.unique())
     response, glances = ResponseFit(presses, drivers), GlanceFit(drives, drivers)

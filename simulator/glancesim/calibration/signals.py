@@ -102,7 +102,7 @@ def _window_for(ticks: pd.DataFrame) -> int:
 
 
 def _by(group: "pd.Series[int]", values: "pd.Series[float]", change: Callable[[Floats], Array]) -> "pd.Series[float]":
-    parts = np.split(values.to_numpy(np.float64), np.flatnonzero(np.diff(group)) + 1) if len(values) else []
+    parts: list[Array] = np.split(values.to_numpy(), np.flatnonzero(np.diff(group)) + 1) if len(values) else []
     return pd.Series(np.concatenate([[], *map(change, parts)]), values.index)
 
 

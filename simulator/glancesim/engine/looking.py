@@ -22,7 +22,7 @@ def look(world: World, index: int, time_s: float) -> None:
     missing_mirror = gaze.clock.off_path and mind.plan.mirror_s < gaze.clock.started_s
     if time_s >= gaze.clock.ends_s and not gaze.clock.off_path:
         note_context(vehicle)
-        if mind.is_naturalistic and sees_brake_lights(world, vehicle, time_s):
+        if mind.waits_for_brake_lights and sees_brake_lights(world, vehicle, time_s):
             gaze.clock.ends_s = time_s + STAGE_S
     first, stop = shift_gaze(gaze, world.durations, time_s)
     if first < stop:

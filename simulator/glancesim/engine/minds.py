@@ -34,7 +34,7 @@ class Minds:
         posterior = load_posterior(driver.posterior, driver.condition)
         first, count = self._draws(posterior)
         if isinstance(driver.response, Naturalistic):
-            values |= self._factors(driver.response)
+            values |= self._factors(driver.response) | {"waits_for_brake_lights": bool(driver.glance_context)}
         if driver.glance_context and posterior.is_of_open_road and not isinstance(driver.glances, GlanceFile):
             values["glance_context"] = driver.glance_context
         if any(system.automates for system in actor.systems):

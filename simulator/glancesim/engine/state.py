@@ -165,6 +165,7 @@ class Mind(Record):
     lane_changing: LaneChanging
     neighbours: Neighbours
     glance_context: GlanceContext
+    waits_for_brake_lights: bool  # to go out, before looking away
     warning: WarningResponse
     heeding_warnings: Heeding
     heeding_monitors: Heeding

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from glancesim.adas.system import System
 from glancesim.engine.batches import in_order, thread_pool
 from glancesim.estimates.conflicts import Estimate
+from glancesim.runs.baseline import attentive_crash_rate
 from glancesim.runs.conflicts import run_conflicts
 from glancesim.runs.derived import summary_of
 from glancesim.runs.drives import drive_blueprints, run_drives
@@ -57,6 +58,7 @@ class CellRunner:
         workers = ReusingWorkers(threads, pool=pool, memo=self._memo)
         by_case = [ByCase(study.cases, list(study.treatments))] if study.cases else []
         estimates, runs = run_conflicts(study, workers, by_case)
+        estimates[study.reference].append(attentive_crash_rate(study, workers, runs))
         is_precise, crashes = _is_precise(study, estimates), 0
         for name, (own, crashed) in self._drives(study, workers).items():
             estimates[name], crashes = estimates[name] + own, crashes + crashed

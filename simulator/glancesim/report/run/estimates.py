@@ -46,13 +46,24 @@ def models_apart(result: Result) -> dict[str, str]:
     return dict(zip(failing.response, failing.stands_apart, strict=True))
 
 
+def range_covers(result: Result) -> str:
+    """What `model_ranges` ranges over."""
+    is_one_model = result.sensitivity.response.nunique() - len(models_apart(result)) <= 1
+    return "effects of a warning" if is_one_model else "driver models"
+
+
 def model_ranges(result: Result) -> pd.DataFrame:
     """By treatment, the least and the most crashes prevented: in the study itself, and under the other driver models
     and FCW effects that do not stand apart. A treatment with no such variant has no row."""
     if not result.provenance["sensitivity_runs"]:
         return pd.DataFrame(columns=["min", "max"])
     rows = by_model(result).query("metric == 'crash_reduction'")
-    is_variant = rows.treatment.duplicated()  # the first row of each repeats the study itself
-    others = rows[is_variant & rows.stands_apart.isna()].set_index("treatment").estimate
+    # The first row of each repeats the study on fewer runs. Its error is shared by the other rows of the same model.
+    first = rows.groupby("treatment")[["response", "estimate"]].transform("first", skipna=False)
+    error = (first.estimate - rows.treatment.map(result.metric("crash_reduction").estimate)).where(
+        rows.response == first.response, 0
+    )
+    rows = rows.assign(estimate=(rows.estimate - error).clip(upper=1))
+    others = rows[rows.treatment.duplicated() & rows.stands_apart.isna()].set_index("treatment").estimate
     own = result.metric("crash_reduction").estimate[others.index.unique()]
     return pd.DataFrame(pd.concat([own, others]).groupby(level=0, sort=False).agg(["min", "max"]).dropna())

@@ -3,7 +3,7 @@
 import math
 
 from glancesim.report.labels import LABELS, Cell, written
-from glancesim.report.run.estimates import has_any, model_ranges, models_apart, overall
+from glancesim.report.run.estimates import has_any, model_ranges, models_apart, overall, range_covers
 from glancesim.runs.results import Result
 
 
@@ -31,7 +31,7 @@ def findings(result: Result) -> list[str]:
 
 def model_range(result: Result) -> str:
     spans = [f"{_fewer_or_more(*row)} with {name}" for name, row in model_ranges(result).iterrows()]
-    sentences = [f"Across driver models and FCW effects, crashes are {'; '.join(spans)}."] if spans else []
+    sentences = [f"Across {range_covers(result)}, crashes are {'; '.join(spans)}."] if spans else []
     apart = [name for name in models_apart(result) if name != _own_model(result)]
     if apart:
         sentences.append(f"No range covers {', '.join(apart)}, which fail a check of common sense.")
@@ -85,7 +85,7 @@ def _on_crashes(result: Result, name: str) -> str:
         rise = _stated(result, "crashes_avoided", name, sign)
         return f"{name} adds a crash in {rise.estimate} of conflicts (95% interval {rise.monte_carlo})"
     ranges = model_ranges(result).to_dict("index")
-    models = f"; {_fewer_or_more(*ranges[name].values())} across driver models" if name in ranges else ""
+    models = f"; {_fewer_or_more(*ranges[name].values())} across {range_covers(result)}" if name in ranges else ""
     if not sign:
         return f"{name} has no clear effect on crashes (95% interval {_fewer_or_more(row['low'], row['high'])}{models})"
     change, verb = _stated(result, "crash_reduction", name, sign), "cuts" if sign > 0 else "raises"
