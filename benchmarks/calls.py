@@ -50,6 +50,7 @@ gs.plot_against_reference(found), gs.plot_areas(found), gs.plot_glance_durations
 gs.monitor("log.csv")
 onsets = gs.compare_onsets("events.csv")
 gs.plot_onsets(onsets)
+gs.calibrate("drives.parquet")
 gs.GazeModel().summary()
 fixations = gs.read_log("fixations.csv", {"on_path": ["lane_critical"]})
 gs.fixation_summary(fixations), gs.gaze_entropy(fixations)

@@ -56,6 +56,7 @@ def lines(scale: int) -> list[str]:
         "analyze log.csv",
         "monitor log.csv",
         "onsets events.csv",
+        "calibrate drives.parquet",
         "fit log.csv",
         "fit fixations.csv --logit",
     ]

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 import glancesim as gs
+from glancesim.validation.driver_recovery import TRUE_DRIVER, simulated_recordings
 
 THRESHOLD = "treatments.fcw.fcw.required_decel_mps2"
 
@@ -39,6 +40,7 @@ def recorded_conflicts(scale: int) -> pd.DataFrame:
 
 
 def write_all(scale: int) -> None:
+    simulated_recordings(TRUE_DRIVER, np.random.default_rng(1), 40 * scale).to_parquet("drives.parquet")
     glance_log(scale).to_csv("log.csv", index=False)
     fixation_log(scale).to_csv("fixations.csv", index=False)
     recorded_conflicts(scale).to_csv("events.csv", index=False)

@@ -44,7 +44,7 @@ if __name__ == "__main__":
         roads = pd.DataFrame({road[:2]: ring(*road, glances) for road in ROADS}).T
         show(f"{glances}, by density and lanes", roads)
         show(f"{glances}, in all", roads[["hours", *COUNTS]].sum().to_frame("total").T)
-    show("A longer sample at 50 veh/km", pd.DataFrame({"routine": ring(50, 2, 100, "routine")}).T)
+    show("A longer sample at 50 veh/km", pd.DataFrame({"routine": ring(50, 2, 20, "routine")}).T)
     mirror = {"with": ring(10, 2, 3, "routine"), "without": ring(10, 2, 3, "routine", NO_MIRROR)}
     show("Mirror glances at 10 veh/km", pd.DataFrame(mirror).T)
     show_study("lane-change", "lane_change_conflicts")

@@ -12,7 +12,7 @@ class BrakeLightWarning(gs.System):
     def step(self, car: gs.Car) -> None:
         lead_brakes = car.lead_accel_mps2 < -self.lead_decel_mps2
         if lead_brakes and car.off_path and not self.warned:
-            gs.warn(car, car.time_s, eyes_back_s=0.5, brake_after_s=1.0, compliance=1.0)
+            gs.warn(car, car.time_s)
         self.warned = lead_brakes and (self.warned or car.off_path)
 
 

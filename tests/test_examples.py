@@ -5,6 +5,7 @@ import shlex
 import shutil
 import tomllib
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -18,12 +19,18 @@ from glancesim.inference.conditions import fit_condition
 from glancesim.study.loading import Draft
 from glancesim.study.overrides import merge
 from glancesim.sweeps.designs import DEFAULT_SAMPLES
+from glancesim.validation.driver_recovery import TRUE_DRIVER, simulated_recordings
 from support import DATA, MIXED_MODELS, PAGES, glance_log
 
 # These serve until stopped, take minutes or need a cluster. They have tests of their own, and are only parsed here.
 ONLY_PARSED = ("glancesim view", "glancesim validate", "--scheduler", "SLURMCluster")
 FITS = {}
 WRITERS = {"run": "write_report", "sweep": "write_sweep_report", "fit": "write_fit_report"}
+
+
+@cache
+def drives():
+    return simulated_recordings(TRUE_DRIVER, np.random.default_rng(1), drivers=8)
 
 
 def fitted_once(data, *arguments):
@@ -38,17 +45,14 @@ def _small(monkeypatch):
     validated = Draft.validated
 
     def shrunk(draft):
-        runs = {"precision": {"max_runs": 1000}} if "precision" in draft.table else {"runs": 100}
+        is_demo = draft.name == "rear-end" and draft.table.get("runs") == 100_000  # whose run 1520 the manual replays
+        runs = {"precision": {"max_runs": 1000}} if "precision" in draft.table else {"runs": 1600 if is_demo else 100}
         hours = min(draft.table.get("uneventful", {}).get("hours", 1), 0.25)
-        # So few runs hold a crash only if the lead is near.
-        near = (
-            {"conflict": {"headway_s": 0.5}}
-            if draft.name == "rear-end" and "cases" not in draft.table["conflict"]
-            else {}
-        )
-        return validated(replace(draft, table=merge(draft.table, runs | near | {"uneventful": {"hours": hours}})))
+        small = runs | {"sensitivity_runs": 50, "uneventful": {"hours": hours}}
+        return validated(replace(draft, table=merge(draft.table, small)))
 
     monkeypatch.setattr(Draft, "validated", shrunk)
+    monkeypatch.setattr("glancesim.calibration.response.DRAWS", 10)
     monkeypatch.setitem(DEFAULT_SAMPLES, "sensitivity", 8)
     monkeypatch.setattr("glancesim.api.fit.fit_condition", fitted_once)
     for kind, name in WRITERS.items():
@@ -72,6 +76,7 @@ def _users_files():
     event = {"time_s": time_s, "speed_mps": 20 - 6 * np.clip(time_s - 2, 0, 8 / 6), "range_rate_mps": -closing_mps}
     pd.DataFrame(event | {"gap_m": 25 - np.cumsum(closing_mps) / 10, "gaze": "forward"}).to_csv("events.csv")
 
+    drives().to_parquet("drives.parquet")
     Path("Combined_incidents.csv").write_text("v_c,a_1,a_2,tau_1,tau_2,weight\n0,-4,0,3,0,1\n5,-2,-1,2,1,2\n")
     shutil.copy(gs.bundled_studies()["task-risk"], "my-study.toml")
     if DATA.is_dir():

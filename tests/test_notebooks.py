@@ -10,8 +10,8 @@ NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 FINDINGS = {
     "1-first-study": "without.subject.crashed and not warned.subject.crashed",
     "2-both-papers": "fit.converged and max(misses) < 0.7 and abs(both['mean'] - both.paper).off_path_sigma < 0.04",
-    "3-log-to-risk": "1 < (risks := result.metric('relative_risk').estimate).knobs < risks.touchscreen"
-    " < milder.metric('relative_risk').estimate.touchscreen",
+    "3-log-to-risk": "1 < (risks := harder.metric('relative_risk').estimate).knobs < risks.touchscreen"
+    " < result.metric('relative_risk').estimate.touchscreen",
     "4-tuning-a-warning": "1.5 < chosen < 3.5 and confirmed.metric('crash_reduction').mc_low.fcw > 0",
     "5-model-recovery": "(abs(found.estimate - pd.Series(truth)) < 4 * found.se).all()"
     " and abs(fit.summary.set_index('quantity')['mean'].off_path_sigma - SIGMA) < 4 * SIGMA / np.sqrt(len(rows))"

@@ -65,8 +65,8 @@ def test_the_driver_corrects_when_the_lead_brakes_harder():
     lead.brake(7, at_s=5)
     road.run(15)
     decel = -road.trajectories.query("vehicle == 'driver'").set_index("time_s").accel_mps2
-    assert decel[0:0.1].max() == 0
-    assert 1 < decel[:5].max() < 2.5 < 5 < decel[5:].max()
+    assert decel.loc[:0.1].max() == 0
+    assert 1 < decel.loc[:5].max() < 2.5 < 5 < decel.loc[5:].max()
     assert not driver.crashed
 
 

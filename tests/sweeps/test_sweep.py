@@ -16,8 +16,8 @@ from support import CHECK_A, NO_DRIVES, changed, cli
 THRESHOLD, LATENCY = "treatments.fcw.fcw.required_decel_mps2", "treatments.fcw.fcw.latency_s"
 STUDY = {
     "runs": 500,
-    "conflict": {"speed_kmh": {"uniform": [40, 100]}, "headway_s": 1.0, "lead_decel_mps2": {"uniform": [1, 6]}},
-    "driver": {"glances": "task"},
+    "conflict": {"speed_kmh": {"uniform": [40, 100]}, "headway_s": 1.8, "lead_decel_mps2": {"uniform": [2, 5]}},
+    "driver": {"response": "accumulator"},  # which crashes often enough for so few runs
     "uneventful": {"hours": 2},
     "treatments": {"baseline": {}, "fcw": {"fcw": {}}},
 }
