@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import tomli_w
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -12,7 +13,7 @@ import glancesim as gs
 from glancesim.calibration.drives import read_drives
 from glancesim.calibration.signals import following
 from glancesim.validation.driver_recovery import TRUE_DRIVER, simulated_recordings
-from support import DATA, NO_DRIVES, ROOT, cli
+from support import DATA, NO_DRIVES, ROOT, cli, outcomes
 
 pytestmark = pytest.mark.xdist_group("calibration")
 PUBLISHED = ["accumulator", "accumulator_expecting", "threshold", "markkula2016", "r157"]
@@ -64,6 +65,38 @@ def test_the_folder_is_a_driver_whose_uncertainty_joins_the_interval(found):
     assert gs.replay(result, 3).subject.outcome["start_gap_m"] > 0
     assert width > 0.005
     assert interval(**{"driver.response": TRUE_DRIVER})[1] == 0
+
+
+def test_naming_the_default_undoes_a_calibration(found):
+    treatments = {"mine": {}, "default": {"driver": {"response": "naturalistic"}}}
+    study = gs.load_study("rear-end", {"driver.response": found.folder, "treatments": treatments})
+    default = gs.load_study("rear-end").driver
+    assert study.treatments["mine"].driver != study.treatments["default"].driver == default
+    assert gs.load_study(study, {"driver.response": "naturalistic"}).driver == default
+
+
+def test_an_edited_estimate_acts(found):
+    table = tomllib.loads((found.folder / "driver.toml").read_text())
+    Path("driver.toml").write_text(tomli_w.dumps(table | {"response": table["response"] | {"delay_s": 0.8}}))
+    sudden = {"driver.glances": "attentive", "conflict.headway_s": 0.3}
+    onset_s = outcomes("rear-end", 500, overrides=sudden | {"driver.response": "."})["brake_onset_s"]
+    assert np.nanmedian(onset_s) > 0.8
+
+
+def test_only_the_required_columns_are_needed(recordings, monkeypatch):
+    monkeypatch.setattr("glancesim.calibration.response.DRAWS", 5)
+    recordings.drop(columns="gaze").assign(accel_mps2=np.nan, lateral_accel_mps2=0.0).to_parquet("bare.parquet")
+    bare = gs.calibrate("bare.parquet")
+    assert bare.estimates.estimate.lag_s == pytest.approx(TRUE_DRIVER["lag_s"], abs=0.1)
+    assert "speed_exponent" not in bare.draws
+    assert "too few glances" in " ".join(str(bare).split())
+
+
+@pytest.mark.real_data
+def test_a_lagging_speedometer_alone_is_refused():
+    pd.read_parquet(DATA / "100car" / "drives.parquet").drop(columns="accel_mps2").to_parquet("bare.parquet")
+    with pytest.raises(gs.InputError, match="give accel_mps2"):
+        gs.calibrate("bare.parquet")
 
 
 def test_a_damaged_calibration_is_refused(found):
@@ -124,6 +157,7 @@ def test_any_sampling_gives_the_same_ticks(step_s, start_s, samples):
         (lambda table: table.drop(columns="driver"), "has this time twice"),
         (lambda table: table.assign(time_s=1000 * table.time_s), "give seconds"),
         (lambda table: table.assign(brake=0.3), "is neither 0 nor 1"),
+        (lambda table: table.assign(brake=1 - table.brake), "give 1 for a pressed pedal"),
         (lambda table: table.assign(gaze="road"), "no gaze is on-path"),
         (lambda table: table.assign(brake=0), "holds 0 brake presses"),
         (lambda table: table.assign(gap_m=np.nan), "holds 0 brake presses"),

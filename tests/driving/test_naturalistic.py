@@ -10,7 +10,7 @@ import glancesim as gs
 from glancesim.driving.kinematics import required_decel, time_to_brake, travel
 from support import DATA, NO_DRIVES, changed, outcomes, share_matches
 
-# Values that a study sets carry no uncertainty of calibration.
+# With every value set, the calibration adds no uncertainty.
 EXACT = {"delay_s": 0.35, "press_gain": 6, "foresight_s": 1.5, "reserve_mps2": 0.5, "lag_s": 0.4}
 STOPPED_CAR = {
     "driver": {"glances": "attentive", "response": EXACT | {"touch_mps2": 0}, "braking": {"decel_mps2": 8}},
@@ -66,7 +66,7 @@ def test_the_driver_corrects_when_the_lead_brakes_harder():
     road.run(15)
     decel = -road.trajectories.query("vehicle == 'driver'").set_index("time_s").accel_mps2
     assert decel.loc[:0.1].max() == 0
-    assert 1 < decel.loc[:5].max() < 2.5 < 5 < decel.loc[5:].max()
+    assert 1 < decel.loc[:5].max() < 2.5 < 4.5 < decel.loc[5:].max()
     assert not driver.crashed
 
 
@@ -166,3 +166,22 @@ def test_the_old_driver_comes_back_by_name():
 def test_recorded_near_crashes():
     checked = gs.validate(only="real_conflicts", near_crashes=DATA / "100car" / "rear_end_events.csv")
     assert set(checked.findings.verdict) == {"pass"}
+
+
+@pytest.mark.parametrize(("speed_kmh", "friction_mps2"), [(100, 2), (80, 1.5), (190, 9.5)])
+def test_a_car_that_stands_beyond_visible_looming_is_avoided_where_it_can_be(speed_kmh, friction_mps2):
+    conflict = {"speed_kmh": speed_kmh, "gap_m": 600, "lead_speed_kmh": 0, "friction_mps2": friction_mps2}
+    assert outcomes({"driver": {"glances": "attentive"}, "conflict": conflict}, 1000)["crashed"].mean() < 0.01
+
+
+def test_a_lower_desired_speed_is_reached():
+    road = gs.Freeway()
+    driver = road.add_vehicle("driver", speed_kmh=120, desired_speed_kmh=50)
+    road.run(25)
+    assert driver.speed_mps == pytest.approx(50 / 3.6, abs=0.2)
+
+
+def test_setting_one_value_keeps_the_calibrations_uncertainty():
+    default, moved = (gs.load_study("rear-end", o).driver.response for o in ({}, {"driver.response.lag_s": 0.6}))
+    np.testing.assert_array_equal(default.factors(), moved.factors())
+    assert np.corrcoef(default.factors()["delay_s"], default.factors()["lag_s"])[0, 1] < -0.3

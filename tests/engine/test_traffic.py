@@ -20,11 +20,13 @@ def finished(study, **options):
 
 
 @pytest.mark.parametrize(("density", "lanes", "runs"), [(6, 2, 30), (12, 3, 12), (25, 2, 8), (40, 3, 4), (90, 2, 2)])
-def test_a_thousand_attentive_vehicle_hours_are_uneventful(density, lanes, runs):
-    """The five cases add up to 1,016 hours."""
-    totals = outcomes(ring(density, lanes, truck_share=0.1, emergency_share=0.01), runs)["traffic"]
+@pytest.mark.parametrize(("response", "hard_per_hour"), [("accumulator", 0), ("naturalistic", 0.12)])
+def test_a_thousand_attentive_vehicle_hours_are_uneventful(density, lanes, runs, response, hard_per_hour):
+    """The five cases add up to 1,016 hours. Real leads on a motorway brake beyond 3 m/s² about 0.12 times an hour."""
+    study = ring(density, lanes, truck_share=0.1, emergency_share=0.01)
+    totals = outcomes(study, runs, overrides={"driver.response": response})["traffic"]
     assert totals["all_crashes"].sum() == 0
-    assert totals["all_emergency_brakings"].sum() == 0
+    assert totals["all_emergency_brakings"].sum() <= hard_per_hour * density * lanes * runs / 2
     assert totals["all_lane_changes"].sum() > 0 or density == 90
 
 

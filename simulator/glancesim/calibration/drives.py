@@ -26,6 +26,8 @@ def read_drives(path: Path, on_path: Collection[str]) -> pd.DataFrame:
     table = read_table(path, _COLUMNS)
     _check_columns(table)
     samples = pd.DataFrame({name: table.measurements(name, RANGES[name]) for name in _MEASURED if name in table})
+    if "accel_mps2" in samples and samples.accel_mps2.isna().all():
+        del samples["accel_mps2"]
     samples["time_s"] = table.numbers("time_s", RANGES["time_s"])
     samples["brake"] = _pedal(table)
     samples["event"] = _text(table, "event", "driver")
@@ -40,7 +42,11 @@ def read_drives(path: Path, on_path: Collection[str]) -> pd.DataFrame:
 
 
 def check_units(drives: pd.DataFrame, path: Path) -> None:
-    """Raise unless each rate of change adds up to the change in its quantity, as in SI units it does."""
+    """Raise unless each rate of change adds up to the change in its quantity, as in SI units it does, and the brake
+    slows the car."""
+    gained_mps = drives.groupby("recording").speed_mps.diff(_CHECKED_TICKS).shift(-_CHECKED_TICKS // 2)
+    if gained_mps[drives.brake == 1].mean() > gained_mps[drives.brake == 0].mean():
+        raise InputError(f"{path}: the cars slow more when brake is 0 than when it is 1; give 1 for a pressed pedal")
     rate = drives.range_rate_mps if "range_rate_mps" in drives else drives.lead_speed_mps - drives.speed_mps
     pairs = [("gap_m", rate, "its speeds; use m and m/s, and a range rate that is negative when closing")]
     if "accel_mps2" in drives:
@@ -62,7 +68,7 @@ def _check_columns(table: Table) -> None:
             others = [column for column in table.header if column not in _COLUMNS]
             hint = f"rename one ({suggestion(name, others[:20])})" if others else "add it"
             raise InputError(f"{table.path}: has no column '{name}'; {hint}")
-    table.refuse_near_misses([name for name in _COLUMNS if name != "lead_speed_mps"], _COLUMNS)
+    table.refuse_near_misses([name for name in _COLUMNS if name != "lead_speed_mps"], (*_COLUMNS, "lateral_accel_mps2"))
 
 
 def _text(table: Table, *columns: str) -> Array:

@@ -89,7 +89,7 @@ def _whole_glances(drives: pd.DataFrame) -> pd.DataFrame:
     for side in (-1, 1):
         is_whole &= starts.zone.shift(side).eq(0) & starts.recording.shift(side).eq(starts.recording)
     glances = starts.loc[is_whole, ["driver", "speed_mps", "gap_m", "signalling"]].fillna({"gap_m": np.inf})
-    glances["duration_s"] = glance.value_counts() * TICK_S
+    glances["duration_s"] = glance.value_counts().reindex(glances.index) * TICK_S
 
     ticks = drives.loc[glance.isin(glances.index), ["gaze", "point"]].assign(glance=glance)
     main = ticks.value_counts().reset_index().drop_duplicates("glance").set_index("glance").reindex(glances.index)

@@ -55,7 +55,7 @@ class Presses:
 
     def urges(self, foresight_s: float) -> Floats:
         urges = np.empty(len(self.seen))
-        urges_along(_assumed(), foresight_s, self.seen, urges)
+        urges_along(_assumed(), USUAL_LIMIT_MPS2, foresight_s, self.seen, urges)
         return urges
 
     @property

@@ -14,7 +14,7 @@ def needs_along(models: Array, limit_mps2: float, states: Floats, needs: Floats,
     model: Naturalistic = models[0]
     for tick in range(len(states)):
         gap_m, speed_mps, lead_mps, lead_accel_mps2 = states[tick]
-        is_seen, accel_mps2 = seen_accel(model, gap_m, speed_mps - lead_mps, lead_accel_mps2)
+        is_seen, accel_mps2 = seen_accel(model, limit_mps2, gap_m, speed_mps - lead_mps, lead_accel_mps2)
         needs[tick] = need(model, gap_m, speed_mps, lead_mps, accel_mps2) if is_seen else 0.0
         times_to_brake[tick] = (
             time_to_brake(limit_mps2, gap_m, speed_mps, lead_mps, accel_mps2) if is_seen else math.inf
@@ -22,10 +22,10 @@ def needs_along(models: Array, limit_mps2: float, states: Floats, needs: Floats,
 
 
 @entry_point
-def urges_along(models: Array, foresight_s: float, states: Floats, urges: Floats) -> None:
+def urges_along(models: Array, limit_mps2: float, foresight_s: float, states: Floats, urges: Floats) -> None:
     for tick in range(len(states)):
         gap_m, speed_mps, lead_mps, lead_accel_mps2 = states[tick]
-        is_seen, accel_mps2 = seen_accel(models[0], gap_m, speed_mps - lead_mps, lead_accel_mps2)
+        is_seen, accel_mps2 = seen_accel(models[0], limit_mps2, gap_m, speed_mps - lead_mps, lead_accel_mps2)
         urges[tick] = urge(foresight_s, gap_m, speed_mps - lead_mps, accel_mps2) if is_seen else 0.0
 
 

@@ -18,6 +18,9 @@ from glancesim.core.display import Displayed
 from glancesim.core.errors import InputError
 from glancesim.driving.calibrations import CALIBRATION_FORMAT, ESTIMATED
 from glancesim.driving.naturalistic import Naturalistic
+from glancesim.driving.settings import Driver
+from glancesim.engine.batches import all_cores
+from glancesim.runs.common_sense import first_failure
 from glancesim.runs.workers import Progress
 
 _FEWEST_PRESSES = 30
@@ -46,6 +49,12 @@ class Calibration(Displayed):
 
     def __repr__(self) -> str:
         return f"Calibration({self.name!r})"
+
+    @property
+    def failure(self) -> str:
+        """Which check of common sense this driver fails; empty if none."""
+        response = self.estimates.estimate[list(ESTIMATED)].to_dict()
+        return first_failure(Driver.model_validate({"response": response}), all_cores())
 
     @property
     def ordinary_presses(self) -> pd.DataFrame:
@@ -80,12 +89,12 @@ def calibrate_driver(path: Path, on_path: Collection[str], seed: int, progress: 
     ticks, sensors = following(drives)
     presses, drivers = _enough(Presses.found_in(ticks), path), pd.Index(drives.driver.unique())
     response, glances = ResponseFit(presses, drivers), GlanceFit(drives, drivers)
-    rows = []
-    for weights in (np.ones(len(drivers)), *resampled_weights(len(drivers), seed)):
+    rows = [response.estimates(np.ones(len(drivers))) | glances.estimates(np.ones(len(drivers)))]
+    _check_ranges(rows[0], path)
+    for weights in resampled_weights(len(drivers), seed):
         rows.append(response.estimates(weights) | glances.estimates(weights))
         if progress:
             progress("Resampling the drivers", len(rows), DRAWS + 1)
-    _check_ranges(rows[0], path)
     draws = pd.DataFrame(rows[1:])
     estimates = pd.DataFrame({"estimate": rows[0], "low": draws.quantile(0.025), "high": draws.quantile(0.975)})
     if progress:
@@ -115,11 +124,13 @@ def _check_ranges(estimates: dict[str, float], path: Path) -> None:
     """An estimate at the end of its range was not estimated."""
     for name in ESTIMATED:
         spec = Naturalistic.spec(name)
-        if spec and not (estimates[name] < 0.99 * spec.high and (name != "press_gain" or estimates[name] > spec.low)):
+        assert spec is not None
+        lowest = 0.0 if name == "delay_s" else 1.1 * spec.low  # the shortest delay gets a caveat instead
+        if not lowest < estimates[name] < 0.99 * spec.high:
             raise InputError(
-                f"{path}: these drivers do not brake for their leads as the model can ({name} comes out at "
-                f"{estimates[name]:.2g}); check that the range rate is negative when closing, that the acceleration "
-                "is negative when braking, and that all columns are on one clock"
+                f"{path}: these drivers do not seem to brake for their leads ({name} comes out at "
+                f"{estimates[name]:.2g}); check that all columns are on one clock, and beside a speedometer that lags "
+                "or moves in steps, give accel_mps2"
             )
 
 

@@ -54,11 +54,12 @@ class Naturalistic(Parameters):
     unknown_key_hint = '. For a published model, name it too, as in { model = "accumulator", gain = 3 }'
 
     def factors(self) -> Array:
-        """Each draw of the calibration over its estimate. A value that the study sets has no such uncertainty."""
+        """Each draw of the calibration over their median. A study that sets every value takes nothing from it."""
         found = read_calibration(self.calibration)
         factors = blank(Factors, len(found.draws["delay_s"]))
-        for name, estimate in found.response.items():
-            factors[name] = np.divide(found.draws[name], estimate) if getattr(self, name) == estimate else 1.0
+        is_own = all(getattr(self, name) != estimate for name, estimate in found.response.items())
+        for name, draws in found.draws.items():
+            factors[name] = 1.0 if is_own else np.divide(draws, np.median(draws))
         return factors
 
     @model_validator(mode="before")
@@ -107,11 +108,18 @@ def start_naturalistic(model: Naturalistic, factors: Factors) -> None:
 
 
 @rule
-def seen_accel(model: Naturalistic, gap_m: float, closing_mps: float, lead_accel_mps2: float) -> tuple[bool, float]:
-    """Whether a lead shows brake lights or visible looming, and its acceleration as the lights tell it."""
+def seen_accel(
+    model: Naturalistic, limit_mps2: float, gap_m: float, closing_mps: float, lead_accel_mps2: float
+) -> tuple[bool, float]:
+    """Whether a lead is seen to slow or to come nearer, and its acceleration as its brake lights tell it.
+
+    On ice, or at great speed, an approach takes half of all braking before it visibly looms. That is noticed too.
+    """
     if lead_accel_mps2 < -BRAKE_LIGHTS_MPS2:
         return True, lead_accel_mps2
-    return closing_mps > 0 and optics(gap_m, closing_mps)[1] >= model.gate_radps, 0.0
+    if closing_mps <= 0:
+        return False, 0.0
+    return optics(gap_m, closing_mps)[1] >= model.gate_radps or closing_mps**2 >= limit_mps2 * gap_m, 0.0
 
 
 @rule
@@ -138,7 +146,7 @@ def appraise(
     model: Naturalistic, limit_mps2: float, gap_m: float, speed_mps: float, lead_mps: float, lead_accel_mps2: float
 ) -> tuple[float, float]:
     """The deceleration that a lead calls for, and the rate at which the driver presses the brake for it."""
-    is_seen, accel_mps2 = seen_accel(model, gap_m, speed_mps - lead_mps, lead_accel_mps2)
+    is_seen, accel_mps2 = seen_accel(model, limit_mps2, gap_m, speed_mps - lead_mps, lead_accel_mps2)
     if not is_seen:
         return 0.0, 0.0
     need_mps2 = need(model, gap_m, speed_mps, lead_mps, accel_mps2)

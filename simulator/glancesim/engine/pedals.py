@@ -38,7 +38,7 @@ def _routine(vehicle: Vehicle) -> float:
     mind = vehicle.mind
     model = mind.response.naturalistic
     follow_mps2 = delayed(mind.feet.follows, mind.feet.ticks, model.delay_s)
-    free_mps2 = max(free_road(mind.following, vehicle.speed_mps, mind.desired_mps), -model.coast_mps2)
+    free_mps2 = max(free_road(mind.following, vehicle.speed_mps, mind.desired_mps), -model.touch_mps2)
     return min(follow_mps2, free_mps2, mind.max_accel_mps2)
 
 

@@ -53,9 +53,11 @@ def _look_at_lead(world: World, vehicle: Vehicle) -> None:
 
 @rule
 def _following(vehicle: Vehicle, gap_m: float, lead_mps: float) -> float:
-    mind = vehicle.mind
-    accel_mps2 = mind.following.accel_mps2 - interaction(mind.following, vehicle.speed_mps, gap_m, lead_mps)
-    return max(accel_mps2, -mind.response.naturalistic.touch_mps2)
+    """For the gap and the speed as they will be when the feet act (Treiber, Kesting & Helbing 2006)."""
+    following, model = vehicle.mind.following, vehicle.mind.response.naturalistic
+    gap_m -= (vehicle.speed_mps - lead_mps) * model.delay_s
+    speed_mps = max(vehicle.speed_mps + vehicle.accel_mps2 * model.delay_s, 0.0)
+    return max(following.accel_mps2 - interaction(following, speed_mps, gap_m, lead_mps), -model.touch_mps2)
 
 
 @rule

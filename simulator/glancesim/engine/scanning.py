@@ -15,7 +15,7 @@ OCCUPIED, DECELERATING, CHANGING_LANE, STATE_CHANGE, COMPLEX = (1 << cue for cue
 MIRROR, _ROADSIDE = int(Focal.MIRROR), int(Focal.ROADSIDE)
 _CRITICAL, _REACTION, _PERCEPTION = range(FIRST_ADJACENT, FIRST_OFF_PATH)
 EVERY_POINT = -1
-_VEHICLES_IN_SIGHT = 5  # assumed
+_VEHICLES_IN_SIGHT, _MIRROR_REACH_M = 5, 150.0  # assumed
 
 
 @rule
@@ -124,11 +124,11 @@ def _scan_behind(world: World, vehicle: Vehicle, time_s: float, looks: bool) -> 
     """The cues of the vehicles behind in each lane, up to the first that stays behind while the look is fresh.
 
     A driver who saw only the one that is passing would take the lane behind it for empty. The mirror reaches as far
-    back as the perception domain is long.
+    back as the perception domain is long, and far enough to pull out of a queue.
     """
     run: Run = world.runs[0]
     cues, unseen = 0, _lanes_in_view(vehicle) & (2 << run.lanes) - 2
-    reach_m = domain_ends(vehicle.mind.domains, vehicle.speed_mps)[2]
+    reach_m = max(domain_ends(vehicle.mind.domains, vehicle.speed_mps)[2], _MIRROR_REACH_M)
     fresh_s = vehicle.mind.lane_changing.mirror_fresh_s
     for places in range(1, behind_count(world, vehicle) + 1):
         index = neighbour(world, vehicle, -places)

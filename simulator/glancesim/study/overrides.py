@@ -8,6 +8,7 @@ from typing import Any
 from glancesim.core.distributions import is_distribution
 from glancesim.core.errors import InputError
 from glancesim.driving.braking import chosen_braking
+from glancesim.driving.calibrations import BUNDLED
 from glancesim.driving.response import DEFAULT_RESPONSE
 
 Table = dict[str, Any]
@@ -59,8 +60,10 @@ def refuse_rivals(keys: Collection[str], where: str) -> None:
 
 
 def _is_another_model(base: Any, changes: Any) -> bool:
-    is_recalibrated = isinstance(changes, Mapping) and "calibration" in changes
-    return is_recalibrated or _model(changes) not in (None, _model(base) or DEFAULT_RESPONSE)
+    if isinstance(changes, Mapping) and "calibration" in changes:
+        return True
+    is_calibrated = isinstance(base, Mapping) and base.get("calibration", BUNDLED) != BUNDLED
+    return _model(changes) is not None and (is_calibrated or _model(changes) != (_model(base) or DEFAULT_RESPONSE))
 
 
 def _model(response: Any) -> Any:

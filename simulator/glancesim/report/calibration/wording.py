@@ -60,13 +60,13 @@ def verdict(found: Calibration) -> str:
 
 
 def caveats(found: Calibration) -> list[str]:
-    notes = []
+    notes = [f"Do not rely on this driver: {found.failure}."] if found.failure else []
     if found.estimates.estimate["delay_s"] <= DELAYS_S[0]:
         notes.append(
             "The delay is the shortest that the model has. A lead's speed that lags its pedal signal causes that."
         )
     if found.counts["drivers"] < 20:
-        notes.append("With fewer than 20 drivers, the intervals are too narrow.")
+        notes.append("With fewer than 20 drivers, the intervals are rough.")
     if absent := [name for name in _GLANCES if name not in found.estimates.index]:
         notes.append(f"The recordings hold too few glances of the right kinds to estimate {', '.join(absent)}.")
     return notes
