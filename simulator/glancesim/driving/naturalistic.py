@@ -86,6 +86,7 @@ class Feet(Record):
     """What the driver last made of the road, and what is on its way to the pedals."""
 
     ticks: int
+    slot: int  # where this tick goes in `needs` and `follows`
     accel_mps2: float
     need_mps2: float
     press_rate: float  # per second
@@ -93,8 +94,8 @@ class Feet(Record):
     threshold: float  # for the integral of `press_rate`; exponentially distributed, so that presses come at that rate
     brakes_hard: bool
     saw_road: bool  # at the last tick
-    needs: Annotated[Array, np.float64, (_KEPT_TICKS,)]
-    follows: Annotated[Array, np.float64, (_KEPT_TICKS,)]
+    needs: Annotated[Array, np.float32, (_KEPT_TICKS,)]
+    follows: Annotated[Array, np.float32, (_KEPT_TICKS,)]
 
 
 @rule
@@ -142,17 +143,12 @@ def last_moment(model: Naturalistic) -> float:
 
 
 @rule
-def appraise(
+def press_rate(
     model: Naturalistic, limit_mps2: float, gap_m: float, speed_mps: float, lead_mps: float, lead_accel_mps2: float
-) -> tuple[float, float]:
-    """The deceleration that a lead calls for, and the rate at which the driver presses the brake for it."""
-    is_seen, accel_mps2 = seen_accel(model, limit_mps2, gap_m, speed_mps - lead_mps, lead_accel_mps2)
-    if not is_seen:
-        return 0.0, 0.0
-    need_mps2 = need(model, gap_m, speed_mps, lead_mps, accel_mps2)
-    if time_to_brake(limit_mps2, gap_m, speed_mps, lead_mps, accel_mps2) <= last_moment(model):
-        return need_mps2, _AT_ONCE_PER_S
-    return need_mps2, model.press_gain * urge(model.foresight_s, gap_m, speed_mps - lead_mps, accel_mps2)
+) -> float:
+    if time_to_brake(limit_mps2, gap_m, speed_mps, lead_mps, lead_accel_mps2) <= last_moment(model):
+        return _AT_ONCE_PER_S
+    return model.press_gain * urge(model.foresight_s, gap_m, speed_mps - lead_mps, lead_accel_mps2)
 
 
 @rule
@@ -168,11 +164,11 @@ def pedal_share(lag_s: float) -> float:
 
 @rule
 def delayed(series: Array, tick: int, delay_s: float) -> float:
-    """The value `delay_s` before a tick, in a series by tick that may wrap round."""
-    ticks_back = delay_s / TICK_S
+    """The value `delay_s` before a tick. A negative index wraps round, as the driver's short memory needs."""
+    ticks_back = delay_s * (1 / TICK_S)
     whole = int(ticks_back)
-    newer: float = series[(tick - whole) % len(series)]
-    older: float = series[(tick - whole - 1) % len(series)]
+    newer: float = series[tick - whole]
+    older: float = series[tick - whole - 1]
     return newer + (ticks_back - whole) * (older - newer)
 
 
@@ -183,6 +179,7 @@ def draw_threshold(feet: Feet, stream: Stream) -> None:
 
 @rule
 def remember(feet: Feet) -> None:
-    feet.needs[feet.ticks % _KEPT_TICKS] = feet.need_mps2
-    feet.follows[feet.ticks % _KEPT_TICKS] = feet.follow_mps2
+    feet.needs[feet.slot] = feet.need_mps2
+    feet.follows[feet.slot] = feet.follow_mps2
+    feet.slot = feet.slot + 1 if feet.slot + 1 < _KEPT_TICKS else 0
     feet.ticks += 1

@@ -64,7 +64,7 @@ def _attend(world: World, index: int) -> bool:
     run: Run = world.runs[0]
     vehicle: Vehicle = world.vehicles[index]
     gaze, time_s, end_s = vehicle.mind.gaze, run.time_s, run.time_s + run.step_s
-    was_off_path = False
+    was_off_path, has_shifted = False, False
     while True:
         shift_s = next_shift_s(gaze)
         if (run.log_mask or vehicle.is_monitored) and shift_s > time_s:
@@ -73,7 +73,9 @@ def _attend(world: World, index: int) -> bool:
         if due_s > time_s:
             if gaze.clock.off_path:
                 was_off_path |= time_s <= run.time_s + 1e-9 < due_s
-                _note_glance(vehicle, run, time_s, min(due_s, end_s))
+                if run.hazard_s < min(due_s, end_s) and (has_shifted or time_s <= run.hazard_s):
+                    vehicle.outcome.last_off_path_point = gaze.focus.point
+                    vehicle.outcome.off_path_at_hazard |= time_s <= run.hazard_s
             if _has_threat_to_weigh(vehicle):
                 _perceive(vehicle, run, time_s, min(due_s, end_s))
             time_s = due_s
@@ -83,13 +85,7 @@ def _attend(world: World, index: int) -> bool:
             sound_alerts(world, index, due_s)
         else:
             look(world, index, due_s)
-
-
-@rule
-def _note_glance(vehicle: Vehicle, run: Run, from_s: float, until_s: float) -> None:
-    if run.hazard_s < until_s:
-        vehicle.outcome.last_off_path_point = vehicle.mind.gaze.focus.point
-        vehicle.outcome.off_path_at_hazard |= from_s <= run.hazard_s
+            has_shifted = True
 
 
 @rule

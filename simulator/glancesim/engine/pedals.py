@@ -37,7 +37,7 @@ def _routine(vehicle: Vehicle) -> float:
     """IDM+ (Schakel, van Arem & Netten 2010): the lesser of the two terms, so the headway kept is the one wanted."""
     mind = vehicle.mind
     model = mind.response.naturalistic
-    follow_mps2 = delayed(mind.feet.follows, mind.feet.ticks, model.delay_s)
+    follow_mps2 = delayed(mind.feet.follows, mind.feet.slot, model.delay_s)
     free_mps2 = max(free_road(mind.following, vehicle.speed_mps, mind.desired_mps), -model.touch_mps2)
     return min(follow_mps2, free_mps2, mind.max_accel_mps2)
 
@@ -45,7 +45,7 @@ def _routine(vehicle: Vehicle) -> float:
 @rule
 def _brake(subject: Vehicle, mind: Mind) -> None:
     feet, model, limits = mind.feet, mind.response.naturalistic, mind.braking
-    need_mps2, before_mps2 = delayed(feet.needs, feet.ticks, model.delay_s), -feet.accel_mps2
+    need_mps2, before_mps2 = delayed(feet.needs, feet.slot, model.delay_s), -feet.accel_mps2
     decel_mps2 = braking_after(before_mps2, need_mps2, model.reserve_mps2, model.pedal_share, limits.decel_mps2)
     if not math.isnan(limits.jerk_mps3):
         decel_mps2 = min(decel_mps2, before_mps2 + limits.jerk_mps3 * TICK_S)
@@ -62,7 +62,7 @@ def _lets_go(mind: Mind) -> bool:
     if mind.ramp.onset_s == math.inf or not feet.saw_road:
         return False
     enough_mps2 = model.coast_mps2 if mind.sight.lead_speed_mps > _STANDING_MPS else 0.0
-    return max(feet.need_mps2, delayed(feet.needs, feet.ticks, model.delay_s)) <= enough_mps2
+    return max(feet.need_mps2, delayed(feet.needs, feet.slot, model.delay_s)) <= enough_mps2
 
 
 @rule

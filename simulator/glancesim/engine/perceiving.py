@@ -6,9 +6,9 @@ from glancesim.attention.clock import hold_eyes, release_eyes
 from glancesim.core.jit import rule
 from glancesim.driving.belief import believed_gap
 from glancesim.driving.following import interaction
-from glancesim.driving.kinematics import BRAKE_LIGHTS_MPS2, threat_is_over
+from glancesim.driving.kinematics import threat_is_over
 from glancesim.driving.looming import THREAT_INVERSE_TAU, optics
-from glancesim.driving.naturalistic import TICK_S, appraise, remember
+from glancesim.driving.naturalistic import TICK_S, need, press_rate, remember, seen_accel
 from glancesim.engine.routine import is_merging, watch_lead
 from glancesim.engine.state import Mind, Run, Vehicle, World
 
@@ -35,20 +35,29 @@ def take_in_road(world: World, vehicle: Vehicle, off_path: bool) -> None:
 
 @rule
 def _look_at_lead(world: World, vehicle: Vehicle) -> None:
-    mind, speed_mps = vehicle.mind, vehicle.speed_mps
-    feet, sight, model, limit_mps2 = mind.feet, mind.sight, mind.response.naturalistic, mind.braking.decel_mps2
-    need_mps2, rate = appraise(model, limit_mps2, sight.gap_m, speed_mps, sight.lead_speed_mps, sight.lead_accel_mps2)
-    follow_mps2 = _following(vehicle, sight.gap_m, sight.lead_speed_mps)
-    if sight.lead_accel_mps2 < -BRAKE_LIGHTS_MPS2:
-        follow_mps2 = min(follow_mps2, -min(need_mps2, model.touch_mps2))
+    mind, feet, sight = vehicle.mind, vehicle.mind.feet, vehicle.mind.sight
+    feet.need_mps2, feet.press_rate, feet.follow_mps2 = 0.0, 0.0, math.inf
+    _appraise(vehicle, sight.gap_m, sight.lead_speed_mps, sight.lead_accel_mps2)
     if is_merging(world, vehicle):
         gap_m = believed_gap(mind.merging, vehicle.odometer_m, world.runs[0].time_s)
-        other_mps2, other_rate = appraise(model, limit_mps2, gap_m, speed_mps, mind.merging.speed_mps, 0.0)
-        need_mps2, rate = max(need_mps2, other_mps2), max(rate, other_rate)
-        follow_mps2 = min(follow_mps2, _following(vehicle, gap_m, mind.merging.speed_mps))
-    feet.need_mps2 = need_mps2
-    feet.press_rate = rate if need_mps2 > mind.trusted_mps2 else 0.0
-    feet.follow_mps2 = follow_mps2
+        _appraise(vehicle, gap_m, mind.merging.speed_mps, 0.0)
+
+
+@rule
+def _appraise(vehicle: Vehicle, gap_m: float, lead_mps: float, lead_accel_mps2: float) -> None:
+    """Heed one more vehicle ahead."""
+    mind, speed_mps = vehicle.mind, vehicle.speed_mps
+    feet, model, limit_mps2 = mind.feet, mind.response.naturalistic, mind.braking.decel_mps2
+    feet.follow_mps2 = min(feet.follow_mps2, _following(vehicle, gap_m, lead_mps))
+    is_seen, accel_mps2 = seen_accel(model, limit_mps2, gap_m, speed_mps - lead_mps, lead_accel_mps2)
+    if not is_seen:
+        return
+    need_mps2 = need(model, gap_m, speed_mps, lead_mps, accel_mps2)
+    feet.need_mps2 = max(feet.need_mps2, need_mps2)
+    if accel_mps2 < 0:
+        feet.follow_mps2 = min(feet.follow_mps2, -min(need_mps2, model.touch_mps2))
+    if mind.ramp.onset_s == math.inf and need_mps2 > mind.trusted_mps2:
+        feet.press_rate = max(feet.press_rate, press_rate(model, limit_mps2, gap_m, speed_mps, lead_mps, accel_mps2))
 
 
 @rule

@@ -157,10 +157,10 @@ class Mind(Record):
     reported_point: int = -1
     odds: int  # its first row of `World.odds`
     domains: Domains
-    gaze: Gaze
     feet: Feet
     braking: Braking
     response: Response
+    gaze: Gaze
     looming: Looming
     lane_changing: LaneChanging
     neighbours: Neighbours
@@ -188,7 +188,6 @@ class Vehicle(Record):
     lanes: int  # those that its body is in, as bits
     cues: int  # what it adds to the motivated attention of those who have it in view, as bits
     changed_s: float = -math.inf  # when it last began a manoeuvre
-    lit_s: float  # when its brake lights last came on
     control: Control
     lead: int = NOBODY
     rank: int  # its place in `World.order`
@@ -199,9 +198,9 @@ class Vehicle(Record):
     commanded: bool  # a manoeuvre sets the speed in this step
     is_taken_over: bool  # from a recording or a cruise control, by a driver who braked for the hazard
     is_assisted: bool
-    sensed_lead: int
     is_monitored: bool
     next_alert_s: float = math.inf
+    lit_s: float  # when its brake lights last came on
     lateral: Lateral
     mind: Mind
     first_fitting: int
@@ -212,6 +211,7 @@ class Vehicle(Record):
     outcome: Outcome
     cruise: Cruise
     car: Car
+    sensed_lead: int
     start: Start
     mass_kg: float
     key: Key

@@ -15,7 +15,7 @@ from glancesim.engine.start import start
 from glancesim.engine.state import Control, Run, Vehicle, World
 
 # How much of a vehicle's record each pass reads, and how many vehicles stay in the cache unasked.
-_DECISION_BYTES, _MOTION_BYTES, _CACHED_VEHICLES = 1344, 192, 32
+_DECISION_BYTES, _MOTION_BYTES, _CACHED_VEHICLES = 1216, 192, 32
 _ALL_STEPS = 2**62
 
 

@@ -75,6 +75,8 @@ def written(label: Label, *values: float) -> Cell:
     if math.isnan(estimate):
         return Cell(NOTHING)
     digits = _digits(ends[1] - ends[0], estimate)
+    if estimate > 0 and ends[0] >= 0:  # a small rate must not read as none
+        digits = max(digits, min(-math.floor(math.log10(estimate)), 6))
     intervals = [_interval(low, high, digits) for low, high in zip(ends[:4:2], ends[1:4:2], strict=True)]
     if ends[4:] and not math.isnan(ends[4]):
         intervals.append(_interval(ends[4], ends[5], _digits(ends[5] - ends[4], estimate)))

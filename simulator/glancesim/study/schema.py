@@ -101,11 +101,11 @@ class Study(Parameters):
     def runs_for_sensitivity(self, runs: int, is_plausible: bool = False) -> int:
         """By default a twentieth of the runs made, but enough to show a change of several points.
 
-        A plausible driver crashes seldom, and sets the headline's range, so it gets ten times as many.
+        A plausible driver crashes seldom, and sets the headline's range, so it gets four times as many.
         """
         if self.sensitivity_runs is not None:
             return self.sensitivity_runs
-        return min(max(runs // (2 if is_plausible else 20), min(runs, 200 if self.traffic else 2000)), 50_000)
+        return min(max(runs // (5 if is_plausible else 20), min(runs, 200 if self.traffic else 2000)), 50_000)
 
     @property
     def cases(self) -> CaseTable | None:

@@ -30,7 +30,7 @@ def findings(result: Result) -> list[str]:
 
 
 def model_range(result: Result) -> str:
-    spans = [f"{_fewer_or_more(*row)} with {name}" for name, row in model_ranges(result).iterrows()]
+    spans = [f"{_fewer_or_more(*row)} with {name}" for name, row in _spreads(result).items()]
     sentences = [f"Across {range_covers(result)}, crashes are {'; '.join(spans)}."] if spans else []
     apart = [name for name in models_apart(result) if name != _own_model(result)]
     if apart:
@@ -59,6 +59,12 @@ def baseline_check(result: Result) -> list[str]:
     return sentences
 
 
+def _spreads(result: Result) -> dict[str, tuple[float, float]]:
+    """The ranges whose ends differ as they are written."""
+    ranges = {str(name): (least, most) for name, least, most in model_ranges(result).itertuples()}
+    return {name: (least, most) for name, (least, most) in ranges.items() if _percent(least) != _percent(most)}
+
+
 def _own_model(result: Result) -> str:
     return str(result.driver(result.treatments[0])["response"]["model"])
 
@@ -84,8 +90,8 @@ def _on_crashes(result: Result, name: str) -> str:
             return f"{name} has no clear effect on crashes, at {_stated(result, 'crash_rate', name)}"
         rise = _stated(result, "crashes_avoided", name, sign)
         return f"{name} adds a crash in {rise.estimate} of conflicts (95% interval {rise.monte_carlo})"
-    ranges = model_ranges(result).to_dict("index")
-    models = f"; {_fewer_or_more(*ranges[name].values())} across {range_covers(result)}" if name in ranges else ""
+    ranges = _spreads(result)
+    models = f"; {_fewer_or_more(*ranges[name])} across {range_covers(result)}" if name in ranges else ""
     if not sign:
         return f"{name} has no clear effect on crashes (95% interval {_fewer_or_more(row['low'], row['high'])}{models})"
     change, verb = _stated(result, "crash_reduction", name, sign), "cuts" if sign > 0 else "raises"
