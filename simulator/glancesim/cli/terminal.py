@@ -37,7 +37,7 @@ def progress_bar(if_interrupted: str = "Interrupted. Earlier results are as they
 
 def announce(stage: str, _done: int, _total: int) -> None:
     """The progress of a command whose only wait is for the compiler."""
-    plain_console(stderr=True).print(f"{stage}. This takes under a minute.")
+    plain_console(stderr=True).print(f"{stage}. This takes about a minute.")
 
 
 def show(result: Displayed | Digest, *last_lines: str) -> None:
