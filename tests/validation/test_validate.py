@@ -99,10 +99,11 @@ def test_an_unknown_check_is_named():
         validate(only=["closed-loop"])
 
 
-def test_the_default_driver_passes():
+def test_the_default_driver_fails_only_in_the_hardest_recorded_conflicts():
     names = ["same_either_way", "common_sense", "real_conflicts", "ordinary_presses", "cabin_monitor"]
     findings = validate(only=names).findings
-    assert findings.query("verdict != 'pass'").quantity.tolist() == ["drivers who crash (%)"]
+    others = findings.query("verdict != 'pass'").set_index("quantity").verdict
+    assert others.to_dict() == {"drivers who crash (%)": "FAIL"}
 
 
 def test_the_old_driver_fails_common_sense(monkeypatch):

@@ -56,8 +56,8 @@ def real_conflicts(plan: Plan) -> Check:
         method = (
             "Nothing was simulated here: these are the cross-validated scores that the bundled calibration stored, on "
             "the conflicts in its recordings. Those are picked for hard braking, and too many simulated drivers crash "
-            "in them, mostly where the real one braked harder than the assumed limit. With --near-crashes FILE, your "
-            "recorded near-crashes are driven instead."
+            "in them, mostly where the real one braked harder than the assumed limit. That is the model's shortfall, "
+            "not your installation's. With --near-crashes FILE, your recorded near-crashes are driven instead."
         )
     else:
         scores = predict_onsets(plan.near_crashes, None, None).summary.to_dict("index")
@@ -75,8 +75,7 @@ def real_conflicts(plan: Plan) -> Check:
         for model, other in scores.items()
         if model != DEFAULT_RESPONSE
     ]
-    excuse = "known misfit" if plan.near_crashes is None else ""
-    crashing = Finding("drivers who crash (%)", 100 * own["crash_rate"], 0, 0, 100 * _MOST_CRASHING, REQUIRED, excuse)
+    crashing = Finding("drivers who crash (%)", 100 * own["crash_rate"], 0, 0, 100 * _MOST_CRASHING, REQUIRED)
     return Check("Real conflicts", method, [*findings, crashing])
 
 
