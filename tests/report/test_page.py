@@ -16,7 +16,7 @@ pytestmark = pytest.mark.xdist_group("pages")
 
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
-    return gs.run("rear-end", runs=2000, overrides={"uneventful.hours": 4}, out=tmp_path_factory.mktemp("demo"))
+    return gs.run("rear-end", runs=20_000, overrides={"uneventful.hours": 4}, out=tmp_path_factory.mktemp("demo"))
 
 
 def figures_in(path):
@@ -65,9 +65,8 @@ def test_names_stay_text_in_an_analysis_and_a_sweep(page):
 def test_the_report_opens_with_the_answer_and_has_each_part(demo, page):
     seen = text_in(page, demo.folder / "report.html")
     best = 100 * demo.metric("crash_reduction").estimate.fcw_aeb
-    assert re.match(
-        rf"fcw_aeb cuts crashes by {best:.0f}% \(95% interval .* across driver", page.inner_text(".headline")
-    )
+    assert page.inner_text(".headline").startswith(f"fcw_aeb cuts crashes by {best:.0f}% (95% interval ")
+    assert "The models that stand apart" in seen
     assert page.locator("h2").all_inner_texts() == [
         "Crashes and injuries", "Benefit against alerts", "Glances beside the reference", "Under other driver models",
         "Runs where it made the difference", "Assumptions", "Limits", "Reproducing this",

@@ -112,4 +112,4 @@ def test_the_old_driver_fails_common_sense(monkeypatch):
 
 
 def test_the_calibration_recovers_the_driver():
-    assert driver_recovery(Small()).passed
+    assert driver_recovery(Plan()).passed
