@@ -8,15 +8,16 @@ from support import CHECK_B, NO_DRIVES, changed, share_matches
 
 
 def test_it_stops_as_soon_as_every_reduction_is_known():
-    result = gs.run("rear-end", precision=1.5, overrides=NO_DRIVES)
+    overrides = NO_DRIVES | {"driver.response": "accumulator"}  # crashes often, so the stop comes early
+    result = gs.run("rear-end", precision=1.5, overrides=overrides)
     runs = result.provenance["runs"]
 
     def widest(result):
         rows = result.metric("crash_reduction")
         return max((rows.estimate - rows.mc_low).max(), (rows.mc_high - rows.estimate).max())
 
-    assert widest(result) <= 0.015 < widest(gs.run("rear-end", runs=runs - 2083, overrides=NO_DRIVES))
-    assert result.summary.equals(gs.run("rear-end", runs=runs, overrides=NO_DRIVES, workers=1).summary)
+    assert widest(result) <= 0.015 < widest(gs.run("rear-end", runs=runs - 2083, overrides=overrides))
+    assert result.summary.equals(gs.run("rear-end", runs=runs, overrides=overrides, workers=1).summary)
     assert len(result.runs) == 4 * runs
     gs.replay(result, runs - 1)
     with pytest.raises(gs.InputError, match="has no run"):
