@@ -16,12 +16,12 @@ from xlogit import MultinomialLogit
 
 import glancesim as gs
 from glancesim.api.fit import fit_logit
-from glancesim.attention.logit import PAPER_POINTS, Cue, Focal
 from glancesim.engine.batches import all_cores
-from glancesim.inference.choices import POINT_NAMES
-from glancesim.inference.diagnostics import Diagnosis
-from glancesim.inference.models import ON_PATH, Observations
-from glancesim.inference.sampler import Chains, Effort, quietly, sample
+from glancesim.inference.logit.choices import POINT_NAMES
+from glancesim.inference.mixed_models.diagnostics import Diagnosis
+from glancesim.inference.mixed_models.models import ON_PATH, Observations
+from glancesim.inference.mixed_models.sampler import Chains, Effort, quietly, sample
+from glancesim.models.glances.logit import PAPER_POINTS, Cue, Focal
 
 SCALE = float(sys.argv[1]) if sys.argv[1:] else 1.0
 EFFORT = Effort(draws=round(3000 * SCALE), tune=round(1000 * SCALE), workers=min(all_cores(), 4))

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from sumo_peer import SPACING_M, sumo_steps_per_second
 
 import glancesim as gs
-from glancesim.adas.fcw import Fcw, _watch
+from glancesim.models.systems.fcw import Fcw, _watch
 
 REPEATS = 5
 

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from glancesim.adas import BUILT_IN
-from glancesim.core.parameters import Parameters, plain
-from glancesim.driving.response import RESPONSE_MODELS
+from glancesim.models.responses.response import RESPONSE_MODELS
+from glancesim.models.systems import BUILT_IN
+from glancesim.parameters import Parameters, plain
 from glancesim.study.conflict import Conflict
 from glancesim.study.events import EVENTS
 from glancesim.study.fleet import Traffic

@@ -15,10 +15,10 @@ from typer.main import get_command
 
 import glancesim as gs
 from glancesim.cli import app
-from glancesim.inference.conditions import fit_condition
+from glancesim.experiment.sweeps.designs import DEFAULT_SAMPLES
+from glancesim.inference.mixed_models.conditions import fit_condition
 from glancesim.study.loading import Draft
 from glancesim.study.overrides import merge
-from glancesim.sweeps.designs import DEFAULT_SAMPLES
 from glancesim.validation.driver_recovery import TRUE_DRIVER, simulated_recordings
 from support import DATA, MIXED_MODELS, PAGES, glance_log
 
@@ -52,7 +52,7 @@ def _small(monkeypatch):
         return validated(replace(draft, table=merge(draft.table, small)))
 
     monkeypatch.setattr(Draft, "validated", shrunk)
-    monkeypatch.setattr("glancesim.calibration.response.DRAWS", 10)
+    monkeypatch.setattr("glancesim.inference.calibration.response.DRAWS", 10)
     monkeypatch.setitem(DEFAULT_SAMPLES, "sensitivity", 8)
     monkeypatch.setattr("glancesim.api.fit.fit_condition", fitted_once)
     for kind, name in WRITERS.items():

@@ -5,15 +5,4 @@ The public names are listed in `__init__.pyi`, and imported on first use: Numba,
 
 import lazy_loader
 
-from glancesim.core.display import Displayed
-
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
-
-
-def _render(result: Displayed, form: str) -> str:
-    from glancesim.report.display import render
-
-    return render(result, form)
-
-
-Displayed.render = _render

@@ -6,11 +6,11 @@ import pytest
 from scipy import stats
 
 import glancesim as gs
-from glancesim.analysis.log_format import LogFormat
 from glancesim.api.fit import UnusableFitWarning, fit
 from glancesim.cli import main
-from glancesim.inference.comparison import compare
-from glancesim.inference.sampler import quietly
+from glancesim.glance_data.log_format import LogFormat
+from glancesim.inference.mixed_models.comparison import compare
+from glancesim.inference.mixed_models.sampler import quietly
 from glancesim.report.fit.figures import plot_differences
 from glancesim.validation.known_answers import check_b_by_draw
 from support import CHECK_B, DATA, MIXED_MODELS, glance_log, share_matches

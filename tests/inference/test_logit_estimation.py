@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from statsmodels.tools.numdiff import approx_fprime
 
 import glancesim as gs
-from glancesim.api.fit import fit_logit
-from glancesim.attention.logit import Focal, Logit
-from glancesim.inference.choices import POINT_NAMES, Situations, choices_from_fixations
-from glancesim.inference.likelihood import ChoiceModel, coefficients_of, design
+from glancesim.api.fit_logit import fit_logit
+from glancesim.inference.logit.choices import POINT_NAMES, Situations, choices_from_fixations
+from glancesim.inference.mixed_models.likelihood import ChoiceModel, coefficients_of, design
+from glancesim.models.glances.logit import Focal, Logit
 from glancesim.validation.focal_points import table_1_fixations
 from support import cli
 

@@ -3,10 +3,10 @@ import pytest
 from scipy import stats
 from scipy.special import expit
 
-from glancesim.inference.diagnostics import Diagnosis
-from glancesim.inference.families import NUMPY
-from glancesim.inference.models import OFF_PATH, ON_PATH, PRC, Observations
-from glancesim.inference.sampler import Chains, Effort, sample
+from glancesim.inference.mixed_models.diagnostics import Diagnosis
+from glancesim.inference.mixed_models.families import NUMPY
+from glancesim.inference.mixed_models.models import OFF_PATH, ON_PATH, PRC, Observations
+from glancesim.inference.mixed_models.sampler import Chains, Effort, sample
 from support import MIXED_MODELS, within_errors
 
 pytestmark = MIXED_MODELS

@@ -8,7 +8,7 @@ from PIL import Image
 from scipy import special, stats
 
 import glancesim as gs
-from glancesim.observed.reference import pooled_cdf
+from glancesim.inference.reference import pooled_cdf
 from glancesim.report.style import VERMILION
 from support import CHECK_A, changed
 

@@ -9,10 +9,10 @@ import pytest
 import glancesim as gs
 from glancesim.api.validate import validate
 from glancesim.cli import main
-from glancesim.driving.settings import Driver
-from glancesim.inference import likelihood
-from glancesim.inference.families import LogNormal
-from glancesim.inference.models import OFF_PATH
+from glancesim.inference.mixed_models import likelihood
+from glancesim.inference.mixed_models.families import LogNormal
+from glancesim.inference.mixed_models.models import OFF_PATH
+from glancesim.models.driver import Driver
 from glancesim.report.validation.figures import plot_ranks
 from glancesim.validation import driver, focal_points, recovery
 from glancesim.validation.checks import Finding, Plan
@@ -85,7 +85,7 @@ def test_a_miscounted_enduring_time_fails_the_logits_check(monkeypatch):
     def off_by_one(situations):
         return likelihood.design(replace(situations, enduring=situations.enduring - 1))
 
-    monkeypatch.setattr("glancesim.inference.logit.design", off_by_one)
+    monkeypatch.setattr("glancesim.inference.logit.estimation.design", off_by_one)
     assert not focal_points.spare_attention(Plan()).passed
 
 

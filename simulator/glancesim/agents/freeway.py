@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from glancesim.adas.system import System
 from glancesim.agents.model import TrafficModel
-from glancesim.agents.simulation import Simulation
 from glancesim.agents.vehicles import VehicleAgent
-from glancesim.core.errors import InputError
-from glancesim.core.parameters import explained
+from glancesim.engine.stepping import Simulation
+from glancesim.errors import InputError
+from glancesim.models.systems.system import System
+from glancesim.parameters import explained
 from glancesim.study.loading import load_study, with_built_in
 from glancesim.study.overrides import Table, merge
 from glancesim.study.road import ENDLESS_S

@@ -7,14 +7,14 @@ from typing import Any
 import mesa
 import pandas as pd
 
-from glancesim.adas.system import System
-from glancesim.agents.simulation import Simulation
 from glancesim.agents.vehicles import DriverAgent, VehicleAgent
-from glancesim.core.distributions import Distribution
-from glancesim.core.errors import InputError, known
-from glancesim.core.parameters import explained
+from glancesim.compiled.distributions import Distribution
 from glancesim.engine.log import Happening
 from glancesim.engine.state import Control
+from glancesim.engine.stepping import Simulation
+from glancesim.errors import InputError, known
+from glancesim.models.systems.system import System
+from glancesim.parameters import explained
 from glancesim.study.events import TimedEvent, check_event, read_event
 from glancesim.study.loading import StudySource, load_study
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from glancesim.adas.system import System
 from glancesim.agents.model import TrafficModel
-from glancesim.core.errors import InputError
-from glancesim.runs.results import RUNS, Result, load_result
-from glancesim.runs.workers import Progress, warm_up
+from glancesim.errors import InputError
+from glancesim.experiment.results import RUNS, Result
+from glancesim.experiment.workers import Progress, warm_up
+from glancesim.models.systems.system import System
 
 _COMPARED = ("crashed", "impact_speed_mps", "brake_onset_s", "min_ttc_s")
 
@@ -28,7 +28,7 @@ def replay(
     Raises:
         InputError: if there is no such run, or it no longer comes out as it was stored.
     """
-    result = result if isinstance(result, Result) else load_result(result)
+    result = result if isinstance(result, Result) else Result.opened(Path(result))
     study = result.study(systems)
     if not 0 <= run < (runs := result.provenance["runs"]):
         raise InputError(f"{result.folder} has no run {run}; choose one from 0 to {runs - 1}")

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 import mesa
 import pandas as pd
 
-from glancesim.attention.logit import FIRST_OFF_PATH, Focal
-from glancesim.core.errors import InputError
-from glancesim.driving.belief import NOBODY
+from glancesim.errors import InputError
+from glancesim.models.driving.belief import NOBODY
+from glancesim.models.glances.logit import FIRST_OFF_PATH, Focal
 
 if TYPE_CHECKING:
     from glancesim.agents.model import TrafficModel

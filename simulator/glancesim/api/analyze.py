@@ -1,27 +1,33 @@
 """The call behind `glancesim analyze`: read a glance log, measure it, store it, report."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from glancesim.analysis.extractor import VtsRules
-from glancesim.analysis.log_format import LogFormat
-from glancesim.analysis.reading import FormatSource, LogSource, log_name, log_provenance, read_glances
-from glancesim.attention.posterior import Posterior, load_posterior
-from glancesim.core.errors import InputError
-from glancesim.core.folders import REPORT, seal, staged_if_wanted
-from glancesim.core.spreadsheets import write_csv
-from glancesim.observed.glances import Analysis, analyze_log
-from glancesim.runs.results import GLANCES
+from glancesim.api.showing import Shown
+from glancesim.errors import InputError
+from glancesim.experiment.results import GLANCES
+from glancesim.files.folders import REPORT, seal, staged_if_wanted
+from glancesim.files.spreadsheets import write_csv
+from glancesim.glance_data.extractor import VtsRules
+from glancesim.glance_data.log_format import LogFormat
+from glancesim.glance_data.reading import FormatSource, LogSource, log_name, log_provenance, read_glances
+from glancesim.inference import analysis
+from glancesim.inference.analysis import analyze_log
+from glancesim.models.glances.posterior import Posterior, load_posterior
 
 ANALYSIS_FORMAT = 1
 
 _KIND = "analyze"
 _TABLES = ("sequences", "summary", "drivers", "areas", "areas_by_driver", "trials", "nhtsa", "nhtsa_by_driver")
 _FILES = (*(f"{table}.csv" for table in (*_TABLES, "censored")), GLANCES, REPORT)
+
+
+class Analysis(Shown, analysis.Analysis):
+    __doc__ = analysis.Analysis.__doc__
+    wording = "analysis.wording:digest"
 
 
 def analyze(
@@ -49,10 +55,10 @@ def analyze(
     reference = _posterior(reference)
     _refuse_to_replace(out, log)
     with staged_if_wanted(out, _KIND, _FILES) as folder:
-        analysis = analyze_log(log_name(log), read_glances(log, log_format), log_format, rules, reference)
+        found = analyze_log(log_name(log), read_glances(log, log_format), log_format, rules, reference)
         if folder is not None:
-            _write(analysis, folder, log_provenance(log, log_format))
-    return replace(analysis, folder=None if out is None else Path(out))
+            _write(found, folder, log_provenance(log, log_format))
+    return Analysis.showing(found, folder=None if out is None else Path(out))
 
 
 def _posterior(reference: str | Posterior) -> Posterior:
@@ -69,14 +75,14 @@ def _refuse_to_replace(out: str | Path | None, log: LogSource) -> None:
         raise InputError(f"{log} would be replaced by its own analysis; choose another folder")
 
 
-def _write(analysis: Analysis, folder: Path, source: dict[str, Any]) -> None:
+def _write(found: analysis.Analysis, folder: Path, source: dict[str, Any]) -> None:
     from glancesim.report.analysis.page import write_analysis_report  # matplotlib is slow to import
 
-    tables = {name: getattr(analysis, name) for name in _TABLES} | {"censored": analysis.extraction.censored}
+    tables = {name: getattr(found, name) for name in _TABLES} | {"censored": found.extraction.censored}
     for name, table in tables.items():
         write_csv(table.round(9), folder / f"{name}.csv")
-    analysis.log.to_parquet(folder / GLANCES, index=False)
-    write_analysis_report(analysis, folder / REPORT)
-    reference = {"condition": analysis.reference.condition, "posterior": analysis.reference.description}
-    settings = {"reference": reference, "rules": analysis.extraction.rules.as_table()}
+    found.log.to_parquet(folder / GLANCES, index=False)
+    write_analysis_report(found, folder / REPORT)
+    reference = {"condition": found.reference.condition, "posterior": found.reference.description}
+    settings = {"reference": reference, "rules": found.extraction.rules.as_table()}
     seal(folder, {"kind": _KIND, "format_version": ANALYSIS_FORMAT} | source | settings)

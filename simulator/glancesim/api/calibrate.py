@@ -1,23 +1,29 @@
 """The call behind `glancesim calibrate`."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
 import tomli_w
 
-from glancesim.analysis.extractor import ON_PATH_AREA
-from glancesim.calibration.results import Calibration, calibrate_driver
-from glancesim.core.errors import check_whole
-from glancesim.core.folders import REPORT, seal, sha256, staged_if_wanted
-from glancesim.core.spreadsheets import write_csv
-from glancesim.core.streams import MAX_SEED
-from glancesim.driving.calibrations import CALIBRATION_FILE, CALIBRATION_FORMAT
-from glancesim.runs.workers import Progress
+from glancesim.api.showing import Shown
+from glancesim.compiled.streams import MAX_SEED
+from glancesim.errors import check_whole
+from glancesim.experiment.workers import Progress
+from glancesim.files.folders import REPORT, seal, sha256, staged_if_wanted
+from glancesim.files.spreadsheets import write_csv
+from glancesim.glance_data.extractor import ON_PATH_AREA
+from glancesim.inference.calibration import results
+from glancesim.inference.calibration.results import calibrate_driver
+from glancesim.models.responses.calibrations import CALIBRATION_FILE, CALIBRATION_FORMAT
 
 _ESTIMATES, _PRESSES, _ONSETS, _CONFLICTS = "estimates.csv", "presses.csv", "onsets.csv", "conflicts.csv"
 _FILES = (CALIBRATION_FILE, _ESTIMATES, _PRESSES, _ONSETS, _CONFLICTS, REPORT)
+
+
+class Calibration(Shown, results.Calibration):
+    __doc__ = results.Calibration.__doc__
+    wording = "calibration.wording:digest"
 
 
 def calibrate(
@@ -43,7 +49,7 @@ def calibrate(
     check_whole("seed", seed, 0, MAX_SEED)
     path, labels = Path(recordings), [on_path] if isinstance(on_path, str) else list(on_path or [ON_PATH_AREA])
     with staged_if_wanted(out, "calibration", _FILES) as folder:
-        found = replace(calibrate_driver(path, labels, seed, progress), folder=None if out is None else Path(out))
+        found = Calibration.showing(calibrate_driver(path, labels, seed, progress), folder=out and Path(out))
         if folder is not None:
             source = {"file": path.name, "sha256": sha256(path), "on_path": labels, "seed": seed}
             _store(found, source | {"glancesim": version("glancesim")}, folder)

@@ -4,13 +4,25 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from glancesim.adas.system import System
-from glancesim.analysis.log_format import LogFormat
-from glancesim.analysis.reading import FormatSource, LogSource, log_provenance
-from glancesim.core.folders import seal, sha256, staged
-from glancesim.core.spreadsheets import write_csv
-from glancesim.observed.monitoring import Monitoring, watch_log
-from glancesim.observed.onsets import Onsets, predict_onsets
+from glancesim.api.showing import Shown
+from glancesim.files.folders import seal, sha256, staged
+from glancesim.files.spreadsheets import write_csv
+from glancesim.glance_data.log_format import LogFormat
+from glancesim.glance_data.reading import FormatSource, LogSource, log_provenance
+from glancesim.inference import monitoring, onsets
+from glancesim.inference.monitoring import watch_log
+from glancesim.inference.onsets import predict_onsets
+from glancesim.models.systems.system import System
+
+
+class Monitoring(Shown, monitoring.Monitoring):
+    __doc__ = monitoring.Monitoring.__doc__
+    wording = "recorded.wording:monitoring_digest"
+
+
+class Onsets(Shown, onsets.Onsets):
+    __doc__ = onsets.Onsets.__doc__
+    wording = "recorded.wording:onsets_digest"
 
 
 def monitor(
@@ -34,7 +46,7 @@ def monitor(
         out: a folder for `alerts.csv` and `rates.csv`.
     """
     log_format = LogFormat.read(log_format, "log_format")
-    found = watch_log(log, monitors, log_format, speed_kmh, systems, seed)
+    found = Monitoring.showing(watch_log(log, monitors, log_format, speed_kmh, systems, seed))
     if out is not None:
         with staged(Path(out), "monitor", ("alerts.csv", "rates.csv")) as folder:
             write_csv(found.alerts, folder / "alerts.csv")
@@ -59,7 +71,7 @@ def compare_onsets(
         on_path: the gaze labels that are the road ahead; `forward` by default.
         out: a folder for `onsets.csv`, `summary.csv` and `onsets.png`.
     """
-    found = predict_onsets(Path(events), models, on_path)
+    found = Onsets.showing(predict_onsets(Path(events), models, on_path))
     if out is not None:
         from glancesim.report.recorded.figures import plot_onsets
         from glancesim.report.style import figure_of, offscreen

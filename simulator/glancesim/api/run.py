@@ -4,14 +4,26 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from glancesim.adas.system import System
-from glancesim.core.folders import REPORT, seal, staged
-from glancesim.core.stored import in_temporary_folder
-from glancesim.runs.results import RESULT_FILES, Result, load_result
-from glancesim.runs.simulating import simulate_into
-from glancesim.runs.workers import Progress, Workers, thread_count
+from glancesim.api.showing import Shown
+from glancesim.experiment import results
+from glancesim.experiment.results import RESULT_FILES
+from glancesim.experiment.simulating import simulate_into
+from glancesim.experiment.workers import Progress, Workers, thread_count
+from glancesim.files.folders import REPORT, seal, staged
+from glancesim.files.stored import in_temporary_folder
+from glancesim.models.systems.system import System
 from glancesim.study.loading import StudySource, load_study
 from glancesim.study.overrides import sampling_overrides
+
+
+class Result(Shown, results.Result):
+    __doc__ = results.Result.__doc__
+    wording = "run.wording:digest"
+
+
+def load_result(folder: str | Path) -> Result:
+    """Open a folder that `run` wrote. No code in it is ever run."""
+    return Result.opened(Path(folder))
 
 
 def run(

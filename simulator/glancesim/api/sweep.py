@@ -7,24 +7,36 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from glancesim.adas.system import System
-from glancesim.core.errors import InputError
-from glancesim.core.folders import PROVENANCE, REPORT, read_provenance, refuse_foreign, refuse_other_kind, seal, staged
-from glancesim.core.stored import in_temporary_folder
-from glancesim.runs.workers import Progress, thread_count
+from glancesim.api.showing import Shown
+from glancesim.errors import InputError
+from glancesim.experiment.sweeps import results
+from glancesim.experiment.sweeps.cells import Results, on_threads
+from glancesim.experiment.sweeps.checkpoint import Checkpoint, another_sweep, checkpoint_in, discard, locked, saving
+from glancesim.experiment.sweeps.cluster import connected, on_cluster
+from glancesim.experiment.sweeps.designs import GRID
+from glancesim.experiment.sweeps.plan import Plan, plan_sweep
+from glancesim.experiment.sweeps.results import SWEEP_FILES
+from glancesim.experiment.sweeps.tables import write_tables
+from glancesim.experiment.workers import Progress, thread_count
+from glancesim.files.folders import PROVENANCE, REPORT, read_provenance, refuse_foreign, refuse_other_kind, seal, staged
+from glancesim.files.stored import in_temporary_folder
+from glancesim.models.systems.system import System
 from glancesim.study.loading import StudySource, read_draft
 from glancesim.study.overrides import sampling_overrides
-from glancesim.sweeps.cells import Results, on_threads
-from glancesim.sweeps.checkpoint import Checkpoint, another_sweep, checkpoint_in, discard, locked, saving
-from glancesim.sweeps.cluster import connected, on_cluster
-from glancesim.sweeps.designs import GRID
-from glancesim.sweeps.plan import Plan, plan_sweep
-from glancesim.sweeps.results import SWEEP_FILES, SweepResult, load_sweep
-from glancesim.sweeps.tables import write_tables
 
 SIMULATING, WRITING = "Cells", "Writing the result"
 
 Simulate = Callable[[Plan, Sequence[int]], Results]
+
+
+class SweepResult(Shown, results.SweepResult):
+    __doc__ = results.SweepResult.__doc__
+    wording = "sweep.wording:digest"
+
+
+def load_sweep(folder: str | Path) -> SweepResult:
+    """Open a folder that `sweep` finished. No code in it is ever run."""
+    return SweepResult.opened(Path(folder))
 
 
 def sweep(
@@ -105,8 +117,8 @@ def _simulate_missing(plan: Plan, checkpoint: Checkpoint, simulate: Simulate, pr
     missing = sorted(set(range(total)) - checkpoint.cells())
     done, last_s = total - len(missing), time.perf_counter()
     progress(SIMULATING, done, total)
-    with closing(simulate(plan, missing)) as results:
-        for finished in results:
+    with closing(simulate(plan, missing)) as cells:
+        for finished in cells:
             done, now_s = done + 1, time.perf_counter()
             checkpoint.add(finished, now_s - last_s)
             last_s = now_s

@@ -4,23 +4,30 @@ from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
-from glancesim.core.errors import InputError, check_whole, known
-from glancesim.core.folders import REPORT, seal, staged_if_wanted
-from glancesim.core.jit import source_hash
-from glancesim.core.spreadsheets import write_csv
-from glancesim.core.streams import MAX_SEED
-from glancesim.inference.models import GLMMS
-from glancesim.inference.sampler import sampler_versions
-from glancesim.runs.workers import Progress, thread_count, warm_up
+from glancesim.api.showing import Shown
+from glancesim.compiled.jit import source_hash
+from glancesim.compiled.streams import MAX_SEED
+from glancesim.errors import InputError, check_whole, known
+from glancesim.experiment.workers import Progress, thread_count, warm_up
+from glancesim.files.folders import REPORT, seal, staged_if_wanted
+from glancesim.files.spreadsheets import write_csv
+from glancesim.inference.mixed_models.models import GLMMS
+from glancesim.inference.mixed_models.sampler import sampler_versions
 from glancesim.study.cases import read_cases
 from glancesim.study.loading import load_study
+from glancesim.validation import suite
 from glancesim.validation.checks import Plan
 from glancesim.validation.known_answers import CHECK_A
-from glancesim.validation.suite import CHECKS, Validation
+from glancesim.validation.suite import CHECKS
 
 FINDINGS = "findings.csv"
 _FORMAT = 1
 _NO_LIMIT_S = 1e6
+
+
+class Validation(Shown, suite.Validation):
+    __doc__ = suite.Validation.__doc__
+    wording = "validation.wording:digest"
 
 
 def validate(

@@ -7,12 +7,12 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from glancesim.adas.system import System
-from glancesim.agents.simulation import Simulation
-from glancesim.core.errors import InputError, check_whole
-from glancesim.core.folders import read_provenance
-from glancesim.runs.results import Result, load_result
-from glancesim.runs.workers import Progress, warm_up
+from glancesim.engine.stepping import Simulation
+from glancesim.errors import InputError, check_whole
+from glancesim.experiment.results import Result
+from glancesim.experiment.workers import Progress, warm_up
+from glancesim.files.folders import read_provenance
+from glancesim.models.systems.system import System
 from glancesim.study.loading import StudySource, load_study
 
 
@@ -44,7 +44,7 @@ def view(
         raise InputError("the viewer cannot be served from a notebook; run `glancesim view` in a terminal")
     check_whole("port", port, 0, 65_535)
     if isinstance(study, str | Path) and read_provenance(Path(study)):
-        study = load_result(study)
+        study = Result.opened(Path(study))
     loaded = load_study(study.study(systems) if isinstance(study, Result) else study, overrides, systems)
     loaded.treatment(treatment)
     warm_up(loaded, progress)

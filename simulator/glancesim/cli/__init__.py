@@ -8,7 +8,7 @@ from importlib import import_module
 
 import typer
 
-from glancesim.core.errors import InputError
+from glancesim.errors import InputError
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 _COMMANDS = (

@@ -10,7 +10,7 @@ from glancesim.cli import options
 from glancesim.cli.log_options import with_log_options
 
 if TYPE_CHECKING:
-    from glancesim.analysis.log_format import LogFormat
+    from glancesim.glance_data.log_format import LogFormat
 
 
 @with_log_options
@@ -37,7 +37,7 @@ def analyze(
     A log with the columns driver, segment, start_s, duration_s and area needs no options.
     """
     from glancesim.cli.terminal import show
-    from glancesim.core.folders import REPORT, fresh_folder
+    from glancesim.files.folders import REPORT, fresh_folder
 
     thresholds = {"max_on_path_s": max_on_path_s, "min_off_glances": min_off_glances}
     thresholds |= {"long_off_path_s": long_off_path_s, "short_on_path_s": short_on_path_s}

@@ -17,7 +17,7 @@ def calibrate(
 ) -> None:
     """Estimate how drivers brake from recordings of ordinary following and conflicts, for studies to use."""
     from glancesim.cli.terminal import progress_bar, show
-    from glancesim.core.folders import REPORT, fresh_folder
+    from glancesim.files.folders import REPORT, fresh_folder
     from glancesim.report.labels import as_settings
 
     out = out or fresh_folder(f"{recordings.stem}-calibration")

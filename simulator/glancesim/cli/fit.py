@@ -10,7 +10,7 @@ from typer import Argument, Exit, Option
 import glancesim as gs
 from glancesim.cli import options
 from glancesim.cli.log_options import with_log_options
-from glancesim.core.errors import InputError
+from glancesim.errors import InputError
 
 
 @with_log_options
@@ -34,7 +34,7 @@ def fit(
 ) -> None:
     """Fit a driver model to a glance log, for studies to use. Exits with 1 if it has not converged."""
     from glancesim.cli.terminal import progress_bar, show
-    from glancesim.core.folders import REPORT, fresh_folder
+    from glancesim.files.folders import REPORT, fresh_folder
     from glancesim.report.labels import as_settings
     from glancesim.study.overrides import parse_value
 

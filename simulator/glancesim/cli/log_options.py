@@ -43,7 +43,7 @@ def with_log_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def with_options(**arguments: Any) -> None:
-        from glancesim.analysis.log_format import LogFormat
+        from glancesim.glance_data.log_format import LogFormat
 
         options = {key: arguments.pop(key, None) for key in _OPTIONS}
         given = {key: ",".join(v) if isinstance(v, list) else v for key, v in options.items() if v is not None}

@@ -24,7 +24,7 @@ def monitor(
 ) -> None:
     """Find when driver monitors would have alerted in a glance log."""
     from glancesim.cli.terminal import show
-    from glancesim.core.folders import fresh_folder
+    from glancesim.files.folders import fresh_folder
     from glancesim.study.overrides import merge, nest, parse_setting
 
     monitors: dict[str, Any] = {}

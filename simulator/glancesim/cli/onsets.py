@@ -16,7 +16,7 @@ def onsets(
 ) -> None:
     """Compare each response model's brake onset with real drivers'."""
     from glancesim.cli.terminal import show
-    from glancesim.core.folders import fresh_folder
+    from glancesim.files.folders import fresh_folder
 
     out = out or fresh_folder(f"{events.stem}-onsets")
     found = gs.compare_onsets(events, on_path=options.listed(on_path), out=out)

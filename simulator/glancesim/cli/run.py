@@ -18,7 +18,7 @@ def run(
 ) -> None:
     """Compare a study's treatments, and write the result folder with its report."""
     from glancesim.cli.terminal import progress_bar, show
-    from glancesim.core.folders import REPORT, fresh_folder
+    from glancesim.files.folders import REPORT, fresh_folder
     from glancesim.study.overrides import sampling_overrides
 
     overrides = options.overrides_from(settings, cases) | sampling_overrides(runs, seed, precision, rare_events)

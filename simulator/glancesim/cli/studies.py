@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from glancesim.core.bundled import bundled_studies, copy_study
+from glancesim.files.bundled import bundled_studies, copy_study
 
 
 def studies(name: Annotated[str | None, Argument(help="Copy this one to my-NAME.toml, to edit.")] = None) -> None:

@@ -7,7 +7,7 @@ from typer import Option
 
 import glancesim as gs
 from glancesim.cli import options
-from glancesim.core.errors import InputError
+from glancesim.errors import InputError
 
 _VARY_HELP = (
     "A key and its values: A,B,C; or LOW:HIGH:STEPS on a grid and LOW:HIGH in other designs, with :log for a log "
@@ -37,8 +37,8 @@ def sweep(
 ) -> None:
     """Run a study at many settings. After an interruption, the same command carries on."""
     from glancesim.cli.terminal import progress_bar, show
-    from glancesim.core.folders import REPORT
-    from glancesim.sweeps.results import SUMMARY
+    from glancesim.experiment.sweeps.results import SUMMARY
+    from glancesim.files.folders import REPORT
 
     with progress_bar("Interrupted. Finished cells are kept; run the same command again to carry on.") as progress:
         result = gs.sweep(

@@ -6,11 +6,10 @@ from contextlib import contextmanager
 from rich.progress import BarColumn, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from rich.progress import Progress as Bar
 
-from glancesim.core.display import Displayed
+from glancesim.api.showing import Shown
+from glancesim.experiment.workers import COMPILING, Progress
 from glancesim.report.digest import Digest
-from glancesim.report.display import digest_of
 from glancesim.report.terminal import plain_console, print_digest
-from glancesim.runs.workers import COMPILING, Progress
 
 
 @contextmanager
@@ -40,9 +39,9 @@ def announce(stage: str, _done: int, _total: int) -> None:
     plain_console(stderr=True).print(f"{stage}. This takes about a minute.")
 
 
-def show(result: Displayed | Digest, *last_lines: str) -> None:
+def show(result: Shown | Digest, *last_lines: str) -> None:
     """The last lines name files, and are never wrapped, so that they can be copied."""
     console = plain_console()
-    print_digest(result if isinstance(result, Digest) else digest_of(result), console)
+    print_digest(result if isinstance(result, Digest) else result.digest(), console)
     for line in last_lines:
         console.print(line, soft_wrap=True)

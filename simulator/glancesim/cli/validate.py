@@ -24,7 +24,7 @@ def validate(
 ) -> None:
     """Check the simulator and its estimators against known answers. Exits with 1 if a check fails."""
     from glancesim.cli.terminal import progress_bar, show
-    from glancesim.core.folders import REPORT, fresh_folder
+    from glancesim.files.folders import REPORT, fresh_folder
 
     names, out = [name.strip() for names in only or [] for name in names.split(",")], out or fresh_folder("validation")
     with progress_bar() as progress:

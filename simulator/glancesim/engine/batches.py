@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from glancesim.core.records import Array, dtype_of
+from glancesim.compiled.records import Array, dtype_of
 from glancesim.engine.blueprint import Blueprint
 from glancesim.engine.log import Happening
 from glancesim.engine.state import Outcome

@@ -7,23 +7,23 @@ from typing import Any
 
 import numpy as np
 
-from glancesim.adas.monitor import Monitor
-from glancesim.adas.system import address_of
-from glancesim.attention.habits import Population
-from glancesim.attention.logit import Odds
-from glancesim.attention.observed import Duration
-from glancesim.attention.regimes import ScriptedGlances
-from glancesim.core.errors import InputError
-from glancesim.core.records import Array, blank, dtype_of
-from glancesim.core.streams import key_of
-from glancesim.driving.belief import NOBODY
-from glancesim.driving.naturalistic import Factors
+from glancesim.compiled.records import Array, blank, dtype_of
+from glancesim.compiled.streams import key_of
 from glancesim.engine.log import Entry, Happening, mask_of
 from glancesim.engine.memory import Template
 from glancesim.engine.minds import Minds
 from glancesim.engine.scanning import COMPLEX, OCCUPIED
 from glancesim.engine.scene import Actor, Scene
 from glancesim.engine.state import Action, Control, Draw, Event, Fitting, Run, Vehicle, World
+from glancesim.errors import InputError
+from glancesim.models.driving.belief import NOBODY
+from glancesim.models.glances.habits import Population
+from glancesim.models.glances.logit import Odds
+from glancesim.models.glances.observed import Duration
+from glancesim.models.glances.regimes import ScriptedGlances
+from glancesim.models.responses.naturalistic import Factors
+from glancesim.models.systems.monitor import Monitor
+from glancesim.models.systems.system import address_of
 
 _RUN, _VEHICLES, _EVENTS, _FITTINGS, _FIRST_SYSTEM = range(5)
 

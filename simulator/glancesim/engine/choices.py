@@ -6,7 +6,9 @@ One choice is packed into a log entry's 64 bits: five cues for each focal point,
 import numpy as np
 import pandas as pd
 
-from glancesim.attention.logit import (
+from glancesim.compiled.jit import rule
+from glancesim.compiled.records import Array
+from glancesim.models.glances.logit import (
     CUES,
     FIRST_OFF_PATH,
     LONGEST_STAY,
@@ -17,8 +19,6 @@ from glancesim.attention.logit import (
     Focus,
     Intention,
 )
-from glancesim.core.jit import rule
-from glancesim.core.records import Array
 
 _CHOSEN, _ORIGIN, _SET, _INTENTION, _ENDURING, _END = (POINTS * CUES + bits for bits in (0, 4, 8, 10, 11, 18))
 _SETS = pd.Index(["on_path", "off_path", "all"])

@@ -6,14 +6,14 @@ block it for a while and are then cleared.
 
 import math
 
-from glancesim.core.jit import rule
-from glancesim.driving.kinematics import time_to_contact
-from glancesim.driving.lateral import in_line
+from glancesim.compiled.jit import rule
 from glancesim.engine.log import Happening, note
 from glancesim.engine.motion import speed_in
 from glancesim.engine.road import ahead_count, distance, find_all_leads, gap_between, neighbour
 from glancesim.engine.scanning import CHANGING_LANE
 from glancesim.engine.state import Control, Run, Vehicle, World
+from glancesim.models.driving.kinematics import time_to_contact
+from glancesim.models.driving.lateral import in_line
 
 _SLIDE_MPS2 = 5.0  # assumed
 # Bodies that overlap lengthwise by more than this at a step's start have met side to side.

@@ -2,13 +2,7 @@
 
 import math
 
-from glancesim.attention.clock import hold_eyes
-from glancesim.attention.gaze import next_shift_s
-from glancesim.core.jit import rule
-from glancesim.driving.belief import NOBODY
-from glancesim.driving.braking import press_brake
-from glancesim.driving.looming import THREAT_INVERSE_TAU, inverse_tau_reaches, optics
-from glancesim.driving.response import respond
+from glancesim.compiled.jit import rule
 from glancesim.engine.log import Happening, note
 from glancesim.engine.looking import look, report_gaze
 from glancesim.engine.pedals import is_tick, work_pedals
@@ -17,6 +11,12 @@ from glancesim.engine.road import gap_between
 from glancesim.engine.routine import drive_routinely, judge_threat, watch_lead
 from glancesim.engine.state import Control, Run, Vehicle, World
 from glancesim.engine.systems import assist, sound_alerts
+from glancesim.models.driving.belief import NOBODY
+from glancesim.models.glances.clock import hold_eyes
+from glancesim.models.glances.gaze import next_shift_s
+from glancesim.models.responses.braking import press_brake
+from glancesim.models.responses.looming import THREAT_INVERSE_TAU, inverse_tau_reaches, optics
+from glancesim.models.responses.response import respond
 
 
 @rule

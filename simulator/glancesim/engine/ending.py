@@ -2,12 +2,12 @@
 
 import math
 
-from glancesim.core.jit import rule
-from glancesim.driving.belief import NOBODY
-from glancesim.driving.kinematics import requires_more_than, threat_is_over
+from glancesim.compiled.jit import rule
 from glancesim.engine.lane_changes import CONFLICT_MPS2
 from glancesim.engine.road import gap_ahead
 from glancesim.engine.state import Control, Run, Vehicle, World
+from glancesim.models.driving.belief import NOBODY
+from glancesim.models.driving.kinematics import requires_more_than, threat_is_over
 
 OVERTIME_S = 120.0  # the longest that a scenario is played on past its duration
 _CREEPING_MPS, _SETTLED_MPS = 0.5, 0.1

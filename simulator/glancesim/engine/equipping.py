@@ -1,11 +1,11 @@
 """Systems at the start of a run: who has them, and the glances that a monitor has already seen."""
 
-from glancesim.attention.clock import earlier_glance_s, next_glance, on_task
-from glancesim.attention.logit import FIRST_OFF_PATH, POINTS, Focal, choose, stages_in
-from glancesim.core.jit import rule
-from glancesim.core.streams import Key, key_of, open_stream, subkey, uniform
+from glancesim.compiled.jit import rule
+from glancesim.compiled.streams import Key, key_of, open_stream, subkey, uniform
 from glancesim.engine.state import Fitting, Run, Vehicle, World
 from glancesim.engine.systems import inform_monitors, sound_alerts
+from glancesim.models.glances.clock import earlier_glance_s, next_glance, on_task
+from glancesim.models.glances.logit import FIRST_OFF_PATH, POINTS, Focal, choose, stages_in
 
 _CAMERA, _HISTORY, _AREAS = map(key_of, ("camera", "history", "areas in history"))
 _FORWARD, _IN_VEHICLE = int(Focal.LANE_PERCEPTION), int(Focal.IN_VEHICLE)

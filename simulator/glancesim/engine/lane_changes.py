@@ -2,13 +2,7 @@
 
 import math
 
-from glancesim.attention.clock import on_task
-from glancesim.attention.logit import STAGE_S, domain_ends
-from glancesim.core.jit import rule
-from glancesim.driving.belief import NOBODY, believed_around, believed_gap
-from glancesim.driving.kinematics import required_decel
-from glancesim.driving.lateral import drift, occupied_lanes, progress, steer_to
-from glancesim.driving.mobil import Around, burden, is_safe
+from glancesim.compiled.jit import rule
 from glancesim.engine.log import Happening, note
 from glancesim.engine.road import (
     ahead_count,
@@ -22,6 +16,12 @@ from glancesim.engine.road import (
 )
 from glancesim.engine.scanning import CHANGING_LANE, EVERY_POINT, MIRROR, take_in
 from glancesim.engine.state import Control, Run, Vehicle, World
+from glancesim.models.driving.belief import NOBODY, believed_around, believed_gap
+from glancesim.models.driving.kinematics import required_decel
+from glancesim.models.driving.lateral import drift, occupied_lanes, progress, steer_to
+from glancesim.models.driving.mobil import Around, burden, is_safe
+from glancesim.models.glances.clock import on_task
+from glancesim.models.glances.logit import STAGE_S, domain_ends
 
 # All assumed: how often a driver weighs the lanes, besides on looking at a wanted one, and the rest after a change.
 THINK_EVERY_S, _SETTLE_S = 3.0, 5.0

@@ -2,8 +2,8 @@
 
 from enum import IntEnum
 
-from glancesim.core.jit import rule
-from glancesim.core.records import Record
+from glancesim.compiled.jit import rule
+from glancesim.compiled.records import Record
 from glancesim.engine.state import World
 
 

@@ -2,16 +2,16 @@
 
 import math
 
-from glancesim.attention.context import glance_scale
-from glancesim.attention.gaze import choose_point, shift_gaze
-from glancesim.attention.logit import FIRST_OFF_PATH, STAGE_S
-from glancesim.core.jit import rule
+from glancesim.compiled.jit import rule
 from glancesim.engine.choices import pack_choice
 from glancesim.engine.lane_changes import has_looked
 from glancesim.engine.log import Happening, is_logged, note
 from glancesim.engine.scanning import gather_cues, sees_brake_lights, take_in
 from glancesim.engine.state import Vehicle, World
 from glancesim.engine.systems import inform_monitors
+from glancesim.models.glances.context import glance_scale
+from glancesim.models.glances.gaze import choose_point, shift_gaze
+from glancesim.models.glances.logit import FIRST_OFF_PATH, STAGE_S
 
 
 @rule

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from glancesim.core.distributions import Distribution
-from glancesim.core.parameters import Parameters
-from glancesim.core.records import Array, Floats, blank
-from glancesim.core.streams import key_of
+from glancesim.compiled.distributions import Distribution
+from glancesim.compiled.records import Array, Floats, blank
+from glancesim.compiled.streams import key_of
 from glancesim.engine.scene import Column
 from glancesim.engine.state import Draw
+from glancesim.parameters import Parameters
 
 _WORD = 8  # bytes
 

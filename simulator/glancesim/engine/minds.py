@@ -3,17 +3,17 @@
 import math
 from typing import Any
 
-from glancesim.adas.monitor import Monitor
-from glancesim.attention.glance_file import GlanceFile
-from glancesim.attention.logit import Intention, Logit
-from glancesim.attention.posterior import Condition, Posterior, load_posterior
-from glancesim.attention.regimes import ScriptedGlances, TimedTask
-from glancesim.core.records import Array
-from glancesim.driving.naturalistic import Naturalistic
-from glancesim.driving.response import Family
-from glancesim.driving.settings import Driver
+from glancesim.compiled.records import Array
 from glancesim.engine.scene import Actor
 from glancesim.engine.state import Control
+from glancesim.models.driver import Driver
+from glancesim.models.glances.glance_file import GlanceFile
+from glancesim.models.glances.logit import Intention, Logit
+from glancesim.models.glances.posterior import Condition, Posterior, load_posterior
+from glancesim.models.glances.regimes import ScriptedGlances, TimedTask
+from glancesim.models.responses.naturalistic import Naturalistic
+from glancesim.models.responses.response import Family
+from glancesim.models.systems.monitor import Monitor
 
 
 class Minds:

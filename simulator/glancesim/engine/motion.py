@@ -1,9 +1,9 @@
 """Moving vehicles along the road."""
 
-from glancesim.core.jit import rule
-from glancesim.driving.kinematics import BRAKE_LIGHTS_MPS2, ramp_speed_lost
+from glancesim.compiled.jit import rule
 from glancesim.engine.scanning import DECELERATING
 from glancesim.engine.state import Run, Vehicle
+from glancesim.models.driving.kinematics import BRAKE_LIGHTS_MPS2, ramp_speed_lost
 
 
 @rule

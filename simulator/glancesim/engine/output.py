@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from glancesim.analysis.extractor import ON_PATH_AREA
-from glancesim.attention.logit import FIRST_OFF_PATH, Focal
-from glancesim.core.records import Array, Floats
+from glancesim.compiled.records import Array, Floats
+from glancesim.glance_data.extractor import ON_PATH_AREA
+from glancesim.models.glances.logit import FIRST_OFF_PATH, Focal
 
 AREAS = [ON_PATH_AREA, *(point.name.lower() for point in Focal if point >= FIRST_OFF_PATH)]
 _INTERNAL = ("traffic", "steps", "case")

@@ -2,11 +2,11 @@
 
 import math
 
-from glancesim.core.jit import rule
-from glancesim.driving.following import free_road
-from glancesim.driving.naturalistic import TICK_S, braking_after, delayed, draw_threshold
-from glancesim.driving.response import calm_down
+from glancesim.compiled.jit import rule
 from glancesim.engine.state import Mind, Vehicle, World
+from glancesim.models.driving.following import free_road
+from glancesim.models.responses.naturalistic import TICK_S, braking_after, delayed, draw_threshold
+from glancesim.models.responses.response import calm_down
 
 _STANDING_MPS = 0.1
 

@@ -2,15 +2,15 @@
 
 import math
 
-from glancesim.attention.clock import hold_eyes, release_eyes
-from glancesim.core.jit import rule
-from glancesim.driving.belief import believed_gap
-from glancesim.driving.following import interaction
-from glancesim.driving.kinematics import threat_is_over
-from glancesim.driving.looming import THREAT_INVERSE_TAU, optics
-from glancesim.driving.naturalistic import TICK_S, need, press_rate, remember, seen_accel
+from glancesim.compiled.jit import rule
 from glancesim.engine.routine import is_merging, watch_lead
 from glancesim.engine.state import Mind, Run, Vehicle, World
+from glancesim.models.driving.belief import believed_gap
+from glancesim.models.driving.following import interaction
+from glancesim.models.driving.kinematics import threat_is_over
+from glancesim.models.glances.clock import hold_eyes, release_eyes
+from glancesim.models.responses.looming import THREAT_INVERSE_TAU, optics
+from glancesim.models.responses.naturalistic import TICK_S, need, press_rate, remember, seen_accel
 
 
 @rule

@@ -2,13 +2,13 @@
 
 import math
 
-from glancesim.core.jit import rule
-from glancesim.core.units import KMH
-from glancesim.driving.belief import NOBODY
-from glancesim.driving.lateral import LANE_WIDTH_M, occupied_lanes
+from glancesim.compiled.jit import rule
 from glancesim.engine.collisions import remove
 from glancesim.engine.road import distance, find_all_leads, gap_ahead, gap_between, keep_order
 from glancesim.engine.state import Control, Run, Vehicle, World
+from glancesim.models.driving.belief import NOBODY
+from glancesim.models.driving.lateral import LANE_WIDTH_M, occupied_lanes
+from glancesim.units import KMH
 
 # Traffic starts no nearer to a named vehicle than this much travel, and 2 m; and no faster than to leave
 # this time to collision.

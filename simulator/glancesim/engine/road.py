@@ -2,9 +2,9 @@
 
 import math
 
-from glancesim.core.jit import rule
-from glancesim.driving.belief import NOBODY
+from glancesim.compiled.jit import rule
 from glancesim.engine.state import Run, Vehicle, World
+from glancesim.models.driving.belief import NOBODY
 
 
 @rule

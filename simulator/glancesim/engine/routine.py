@@ -2,15 +2,15 @@
 
 import math
 
-from glancesim.attention.clock import release_eyes
-from glancesim.core.jit import rule
-from glancesim.driving.belief import NOBODY, believed_gap
-from glancesim.driving.following import free_road, interaction
-from glancesim.driving.kinematics import requires_more_than, threat_is_over
-from glancesim.driving.response import calm_down
+from glancesim.compiled.jit import rule
 from glancesim.engine.lane_changes import turn_back_if_blocked, weigh_lanes
 from glancesim.engine.scanning import CHANGING_LANE, notice_cut_in
 from glancesim.engine.state import Control, Run, Vehicle, World
+from glancesim.models.driving.belief import NOBODY, believed_gap
+from glancesim.models.driving.following import free_road, interaction
+from glancesim.models.driving.kinematics import requires_more_than, threat_is_over
+from glancesim.models.glances.clock import release_eyes
+from glancesim.models.responses.response import calm_down
 
 
 @rule

@@ -6,11 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from glancesim.adas.system import System
-from glancesim.driving.bodies import BODIES
-from glancesim.driving.manoeuvres import OrdinaryBraking
-from glancesim.driving.settings import Driver
 from glancesim.engine.state import Control
+from glancesim.models.driver import Driver
+from glancesim.models.driving.bodies import BODIES
+from glancesim.models.driving.manoeuvres import OrdinaryBraking
+from glancesim.models.systems.system import System
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,11 @@
 
 import math
 
-from glancesim.core.jit import rule
-from glancesim.core.units import KMH
-from glancesim.driving.manoeuvres import begin, brake_now_and_then, speed_after
+from glancesim.compiled.jit import rule
 from glancesim.engine.lane_changes import change_lane
 from glancesim.engine.state import Action, Event, Run, Vehicle, World
+from glancesim.models.driving.manoeuvres import begin, brake_now_and_then, speed_after
+from glancesim.units import KMH
 
 
 @rule

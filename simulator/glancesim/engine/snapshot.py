@@ -2,12 +2,12 @@
 
 import math
 
-from glancesim.core.jit import entry_point
-from glancesim.core.records import Array, Record
-from glancesim.driving.belief import NOBODY, believed_gap
-from glancesim.driving.lateral import LANE_WIDTH_M
+from glancesim.compiled.jit import entry_point
+from glancesim.compiled.records import Array, Record
 from glancesim.engine.road import gap_ahead
 from glancesim.engine.state import Control, Vehicle, World
+from glancesim.models.driving.belief import NOBODY, believed_gap
+from glancesim.models.driving.lateral import LANE_WIDTH_M
 
 
 class Sample(Record):

@@ -4,17 +4,9 @@ import math
 
 import numpy as np
 
-from glancesim.attention.gaze import start_gaze
-from glancesim.attention.habits import draw_habits
-from glancesim.attention.observed import take_resample
-from glancesim.attention.rare_events import start_tilt
-from glancesim.core.distributions import sample
-from glancesim.core.jit import entry_point, rule
-from glancesim.core.streams import Key, key_of, normal, open_stream, subkey, uniform
-from glancesim.core.units import KMH
-from glancesim.driving.following import accept_gap, content_speed, free_road, start_following
-from glancesim.driving.manoeuvres import start_cruise
-from glancesim.driving.naturalistic import draw_threshold, start_naturalistic
+from glancesim.compiled.distributions import sample
+from glancesim.compiled.jit import entry_point, rule
+from glancesim.compiled.streams import Key, key_of, normal, open_stream, subkey, uniform
 from glancesim.engine.driver import look_ahead
 from glancesim.engine.equipping import equip, replay_history
 from glancesim.engine.lane_changes import THINK_EVERY_S
@@ -23,6 +15,14 @@ from glancesim.engine.placing import place_vehicles
 from glancesim.engine.routine import watch_lead
 from glancesim.engine.script import sort_script
 from glancesim.engine.state import Action, Control, Draw, Run, Vehicle, World
+from glancesim.models.driving.following import accept_gap, content_speed, free_road, start_following
+from glancesim.models.driving.manoeuvres import start_cruise
+from glancesim.models.glances.gaze import start_gaze
+from glancesim.models.glances.habits import draw_habits
+from glancesim.models.glances.observed import take_resample
+from glancesim.models.glances.rare_events import start_tilt
+from glancesim.models.responses.naturalistic import draw_threshold, start_naturalistic
+from glancesim.units import KMH
 
 _CASE, _POSTERIOR, _OTHER_POSTERIOR = map(key_of, ("case", "posterior", "other posterior"))
 _HABITS, _CLOCK, _LOGIT, _CRUISE = map(key_of, ("habits", "clock", "logit", "cruise"))

@@ -4,26 +4,26 @@ import math
 from enum import IntEnum
 from typing import NamedTuple
 
-from glancesim.adas.car import Alert, Car
-from glancesim.adas.monitor import Camera
-from glancesim.attention.context import GlanceContext
-from glancesim.attention.gaze import Gaze
-from glancesim.attention.logit import Domains
-from glancesim.attention.rare_events import RareEvents
-from glancesim.core.distributions import Distribution
-from glancesim.core.records import Array, Floats, Record
-from glancesim.core.streams import Key, Stream
-from glancesim.driving.belief import NOBODY, Belief, Neighbours
-from glancesim.driving.braking import Braking
-from glancesim.driving.following import Following
-from glancesim.driving.kinematics import Ramp
-from glancesim.driving.lateral import Lateral
-from glancesim.driving.looming import Looming
-from glancesim.driving.manoeuvres import Cruise, Manoeuvre
-from glancesim.driving.mobil import LaneChanging
-from glancesim.driving.naturalistic import Feet
-from glancesim.driving.response import Response
-from glancesim.driving.warnings import Heeding, WarningResponse
+from glancesim.compiled.distributions import Distribution
+from glancesim.compiled.records import Array, Floats, Record
+from glancesim.compiled.streams import Key, Stream
+from glancesim.models.driving.belief import NOBODY, Belief, Neighbours
+from glancesim.models.driving.following import Following
+from glancesim.models.driving.kinematics import Ramp
+from glancesim.models.driving.lateral import Lateral
+from glancesim.models.driving.manoeuvres import Cruise, Manoeuvre
+from glancesim.models.driving.mobil import LaneChanging
+from glancesim.models.glances.context import GlanceContext
+from glancesim.models.glances.gaze import Gaze
+from glancesim.models.glances.logit import Domains
+from glancesim.models.glances.rare_events import RareEvents
+from glancesim.models.responses.braking import Braking
+from glancesim.models.responses.looming import Looming
+from glancesim.models.responses.naturalistic import Feet
+from glancesim.models.responses.response import Response
+from glancesim.models.responses.warnings import Heeding, WarningResponse
+from glancesim.models.systems.car import Alert, Car
+from glancesim.models.systems.monitor import Camera
 
 
 class Control(IntEnum):

@@ -1,9 +1,8 @@
 """The step, and the two ways to take it: one at a time for the Mesa model, or whole runs in a batch."""
 
-from glancesim.core.jit import entry_point, rule
-from glancesim.core.prefetch import prefetch
-from glancesim.core.records import Array
-from glancesim.driving.belief import NOBODY
+from glancesim.compiled.internals import prefetch
+from glancesim.compiled.jit import entry_point, rule
+from glancesim.compiled.records import Array
 from glancesim.engine.collisions import find_contacts, is_at_its_lead, slide
 from glancesim.engine.driver import drive, look_ahead
 from glancesim.engine.ending import is_over
@@ -13,6 +12,7 @@ from glancesim.engine.road import find_all_leads, keep_order
 from glancesim.engine.script import play_script
 from glancesim.engine.start import start
 from glancesim.engine.state import Control, Run, Vehicle, World
+from glancesim.models.driving.belief import NOBODY
 
 # How much of a vehicle's record each pass reads, and how many vehicles stay in the cache unasked.
 _DECISION_BYTES, _MOTION_BYTES, _CACHED_VEHICLES = 1216, 192, 32

@@ -2,15 +2,15 @@
 
 import math
 
-from glancesim.adas.car import Alert
-from glancesim.adas.monitor import inform
-from glancesim.adas.system import call_system
-from glancesim.attention.clock import break_sequence, hold_eyes
-from glancesim.core.jit import rule
-from glancesim.driving.response import brake_by
-from glancesim.driving.warnings import heeds, unless_given
+from glancesim.compiled.jit import rule
 from glancesim.engine.log import Happening, note
 from glancesim.engine.state import Control, Fitting, Run, Vehicle, World
+from glancesim.models.glances.clock import break_sequence, hold_eyes
+from glancesim.models.responses.response import brake_by
+from glancesim.models.responses.warnings import heeds, unless_given
+from glancesim.models.systems.car import Alert
+from glancesim.models.systems.monitor import inform
+from glancesim.models.systems.system import call_system
 
 
 @rule

@@ -1,1 +1,1 @@
-"""From glances to parameters: the Bayesian mixed models of Morando et al., and Wong and Huang's logit."""
+"""Recorded data beside the model, and the model estimated from it."""

@@ -5,7 +5,7 @@ from typing import Any
 
 import jinja2
 
-from glancesim.core.folders import versions
+from glancesim.files.folders import versions
 
 TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("glancesim.report", "."),

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from glancesim.core.parameters import ASSUMED
+from glancesim.parameters import ASSUMED
 from glancesim.report.digest import Grid
 from glancesim.study.assumptions import SET_BY_STUDY
 

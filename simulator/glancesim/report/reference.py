@@ -8,10 +8,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from glancesim.analysis.extractor import Extraction
-from glancesim.attention.posterior import Posterior
-from glancesim.core.errors import known
-from glancesim.observed.reference import is_comparable, pooled_cdf
+from glancesim.errors import known
+from glancesim.glance_data.extractor import Extraction
+from glancesim.inference.reference import is_comparable, pooled_cdf
+from glancesim.models.glances.posterior import Posterior
 from glancesim.report.style import GREY, axes, legend
 
 # Each quantity's axis, and how far it reaches at least.

@@ -18,8 +18,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from glancesim.core.errors import InputError
-from glancesim.core.records import Array
+from glancesim.compiled.records import Array
+from glancesim.errors import InputError
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 GREY, BLUE, ORANGE, GREEN, VERMILION, SKY, PURPLE = (

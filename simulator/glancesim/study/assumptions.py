@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from glancesim.core.distributions import Distribution
-from glancesim.core.parameters import Parameters, plain
+from glancesim.compiled.distributions import Distribution
+from glancesim.parameters import Parameters, plain
 from glancesim.study.schema import Study
 
 SET_BY_STUDY = "set by the study"

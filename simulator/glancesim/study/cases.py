@@ -9,16 +9,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from glancesim.analysis.extractor import ON_PATH_AREA
-from glancesim.core.errors import InputError
-from glancesim.core.folders import sha256
-from glancesim.core.records import Floats
-from glancesim.core.tables import Table, read_table
-from glancesim.core.units import KMH
+from glancesim.compiled.records import Floats
 from glancesim.engine.scene import Column
 from glancesim.engine.state import Action
+from glancesim.errors import InputError
+from glancesim.files.folders import sha256
+from glancesim.files.tables import Table, read_table
+from glancesim.glance_data.extractor import ON_PATH_AREA
 from glancesim.study.recorded_cases import Script, scripts_of, starts_of
 from glancesim.study.recordings import RECORDED_COLUMNS, is_time_series, read_recordings
+from glancesim.units import KMH
 
 _MOST_BYTES_KEPT = 50_000_000
 

@@ -5,13 +5,13 @@ from typing import Any, Self
 
 from pydantic import model_validator
 
-from glancesim.adas.system import System
-from glancesim.analysis.extractor import ON_PATH_AREA
-from glancesim.core.parameters import Parameters, input_path, key_error, number
-from glancesim.driving.bodies import BODIES
-from glancesim.driving.settings import Driver
 from glancesim.engine.scene import Actor, Column, Scene
 from glancesim.engine.state import Action, Control
+from glancesim.glance_data.extractor import ON_PATH_AREA
+from glancesim.models.driver import Driver
+from glancesim.models.driving.bodies import BODIES
+from glancesim.models.systems.system import System
+from glancesim.parameters import Parameters, input_path, key_error, number
 from glancesim.study.cases import CIRCUMSTANCE_RANGES, KINEMATIC_RANGES, CaseTable, read_cases_once
 from glancesim.study.recorded_cases import Script
 

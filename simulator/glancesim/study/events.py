@@ -3,10 +3,10 @@
 import math
 from typing import Any, ClassVar
 
-from glancesim.attention.logit import Focal
-from glancesim.core.errors import suggestion
-from glancesim.core.parameters import Parameters, key_error, number
 from glancesim.engine.state import Action, Control
+from glancesim.errors import suggestion
+from glancesim.models.glances.logit import Focal
+from glancesim.parameters import Parameters, key_error, number
 
 MAX_LANES = 8
 _TIME_S = (0.0, 1e7)

@@ -5,13 +5,13 @@ from typing import Any, Self
 import numpy as np
 from pydantic import StrictBool, model_validator
 
-from glancesim.core.parameters import key_error, number
-from glancesim.core.records import Array
-from glancesim.core.units import KMH
-from glancesim.driving.bodies import BODIES
-from glancesim.driving.settings import Driver
+from glancesim.compiled.records import Array
 from glancesim.engine.scene import Actor
+from glancesim.models.driver import Driver
+from glancesim.models.driving.bodies import BODIES
+from glancesim.parameters import key_error, number
 from glancesim.study.vehicles import Agency, Controlled, Equipment
+from glancesim.units import KMH
 
 MAX_VEHICLES = 100_000
 FLEET_PREFIX = "traffic-"

@@ -2,8 +2,8 @@
 
 from scipy.special import expit
 
-from glancesim.core.parameters import Parameters, number
-from glancesim.core.records import Floats
+from glancesim.compiled.records import Floats
+from glancesim.parameters import Parameters, number
 
 _SOURCE = "Wang 2022 (secondary)"
 

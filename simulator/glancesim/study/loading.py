@@ -7,15 +7,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from glancesim.adas import BUILT_IN
-from glancesim.adas.system import System
-from glancesim.attention.posterior import BUNDLED
-from glancesim.core.bundled import bundled_studies
-from glancesim.core.errors import InputError, suggestion
-from glancesim.core.parameters import STUDY_FOLDER, explained
-from glancesim.core.tables import read_text
-from glancesim.driving.calibrations import BUNDLED as BUNDLED_CALIBRATION
-from glancesim.driving.response import RESPONSE_MODELS
+from glancesim.errors import InputError, suggestion
+from glancesim.files.bundled import bundled_studies
+from glancesim.files.tables import read_text
+from glancesim.models.glances.posterior import BUNDLED
+from glancesim.models.responses.calibrations import BUNDLED as BUNDLED_CALIBRATION
+from glancesim.models.responses.response import RESPONSE_MODELS
+from glancesim.models.systems import BUILT_IN
+from glancesim.models.systems.system import System
+from glancesim.parameters import STUDY_FOLDER, explained
 from glancesim.study.cases import KINEMATIC_RANGES
 from glancesim.study.overrides import Table, merge, nest, refuse_rivals
 from glancesim.study.schema import Study

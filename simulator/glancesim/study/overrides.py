@@ -5,11 +5,11 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
-from glancesim.core.distributions import is_distribution
-from glancesim.core.errors import InputError
-from glancesim.driving.braking import chosen_braking
-from glancesim.driving.calibrations import BUNDLED
-from glancesim.driving.response import DEFAULT_RESPONSE
+from glancesim.compiled.distributions import is_distribution
+from glancesim.errors import InputError
+from glancesim.models.responses.braking import chosen_braking
+from glancesim.models.responses.calibrations import BUNDLED
+from glancesim.models.responses.response import DEFAULT_RESPONSE
 
 Table = dict[str, Any]
 

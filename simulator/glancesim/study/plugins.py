@@ -5,8 +5,8 @@ import traceback
 from collections.abc import Iterable
 from pathlib import Path
 
-from glancesim.adas.system import System
-from glancesim.core.errors import InputError
+from glancesim.errors import InputError
+from glancesim.models.systems.system import System
 
 
 def load_systems(paths: Iterable[str | Path]) -> list[type[System]]:

@@ -4,8 +4,7 @@ import math
 from collections.abc import Iterable
 from typing import Literal
 
-from glancesim.core.parameters import Parameters, number
-from glancesim.estimates.conflicts import METRICS
+from glancesim.parameters import Parameters, number
 
 FEWEST_RUNS = 1000
 
@@ -25,7 +24,7 @@ class Precision(Parameters):
 
     @property
     def is_relative(self) -> bool:
-        return METRICS[self.metric].is_relative
+        return self.metric not in ("crash_rate", "injury_risk")
 
     def shortfall(self, intervals: Iterable[tuple[float, float, float]]) -> float:
         """The widest margin among rows of (estimate, low, high), as a multiple of the one wanted."""

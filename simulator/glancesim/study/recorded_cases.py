@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from glancesim.attention.logit import FIRST_OFF_PATH, Focal
-from glancesim.core.records import Floats
-from glancesim.core.units import KMH
+from glancesim.compiled.records import Floats
 from glancesim.engine.scene import Column
 from glancesim.engine.state import Action
+from glancesim.models.glances.logit import FIRST_OFF_PATH, Focal
 from glancesim.study.recordings import GRID_S, Recording
+from glancesim.units import KMH
 
 Script = tuple[dict[str, Any], ...]
 

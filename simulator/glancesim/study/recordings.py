@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 import scipy  # its parts load on first use, and most studies need neither
 
-from glancesim.attention.areas import off_path_point
-from glancesim.attention.logit import Focal
-from glancesim.core.errors import InputError
-from glancesim.core.records import Array, Floats
-from glancesim.core.tables import Table
+from glancesim.compiled.records import Array, Floats
+from glancesim.errors import InputError
+from glancesim.files.tables import Table
+from glancesim.models.glances.areas import off_path_point
+from glancesim.models.glances.logit import Focal
 
 GRID_S = 0.1
 MAX_HOLE_S, MAX_DURATION_S = 1.0, 120.0

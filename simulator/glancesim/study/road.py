@@ -6,11 +6,11 @@ from typing import Any
 
 from pydantic import field_validator
 
-from glancesim.core.distributions import Distribution, is_number
-from glancesim.core.errors import suggestion
-from glancesim.core.parameters import STRAY_SHARE, Parameters, key_error, number
-from glancesim.driving.settings import Driver
+from glancesim.compiled.distributions import Distribution, is_number
 from glancesim.engine.scene import Scene
+from glancesim.errors import suggestion
+from glancesim.models.driver import Driver
+from glancesim.parameters import STRAY_SHARE, Parameters, key_error, number
 from glancesim.study.events import MAX_LANES, check_event, check_lane
 from glancesim.study.fleet import FLEET_PREFIX, Traffic
 from glancesim.study.vehicles import Equipment, Vehicle

@@ -6,16 +6,16 @@ from typing import Any, Self
 
 from pydantic import Field, PrivateAttr, ValidationInfo, field_validator, model_validator
 
-from glancesim.adas.system import System
-from glancesim.analysis.extractor import VtsRules
-from glancesim.attention.rare_events import RareEvents
-from glancesim.attention.regimes import TimedTask
-from glancesim.core.errors import known
-from glancesim.core.parameters import Parameters, key_error, number
-from glancesim.core.streams import MAX_SEED
-from glancesim.driving.settings import Driver
+from glancesim.compiled.streams import MAX_SEED
 from glancesim.engine.scene import Scene
 from glancesim.engine.state import Control
+from glancesim.errors import known
+from glancesim.glance_data.extractor import VtsRules
+from glancesim.models.driver import Driver
+from glancesim.models.glances.rare_events import RareEvents
+from glancesim.models.glances.regimes import TimedTask
+from glancesim.models.systems.system import System
+from glancesim.parameters import Parameters, key_error, number
 from glancesim.study.cases import CaseTable
 from glancesim.study.conflict import Conflict
 from glancesim.study.fleet import Traffic

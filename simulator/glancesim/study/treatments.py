@@ -6,14 +6,14 @@ from typing import Any, Self
 import numpy as np
 from pydantic import TypeAdapter, ValidationInfo, create_model, model_validator
 
-from glancesim.adas.system import System
-from glancesim.attention.glance_file import GlanceFile
-from glancesim.attention.posterior import Condition, Posterior, load_posterior
-from glancesim.core.errors import InputError
-from glancesim.core.parameters import Parameters, key_error, number
-from glancesim.core.records import Floats
-from glancesim.driving.naturalistic import Naturalistic
-from glancesim.driving.settings import Driver
+from glancesim.compiled.records import Floats
+from glancesim.errors import InputError
+from glancesim.models.driver import Driver
+from glancesim.models.glances.glance_file import GlanceFile
+from glancesim.models.glances.posterior import Condition, Posterior, load_posterior
+from glancesim.models.responses.naturalistic import Naturalistic
+from glancesim.models.systems.system import System
+from glancesim.parameters import Parameters, key_error, number
 from glancesim.study.overrides import merge
 
 MAX_TREATMENTS = 50

@@ -2,13 +2,13 @@
 
 import math
 
-from glancesim.adas.system import System
-from glancesim.attention.regimes import ScriptedGlances
-from glancesim.core.parameters import Parameters, number
-from glancesim.driving.manoeuvres import OrdinaryBraking
-from glancesim.driving.settings import Driver
 from glancesim.engine.scene import Actor, Scene
 from glancesim.engine.state import Control
+from glancesim.models.driver import Driver
+from glancesim.models.driving.manoeuvres import OrdinaryBraking
+from glancesim.models.glances.regimes import ScriptedGlances
+from glancesim.models.systems.system import System
+from glancesim.parameters import Parameters, number
 from glancesim.study.conflict import FOLLOWER, LEAD
 
 _DRY_ROAD_MPS2 = 9.5

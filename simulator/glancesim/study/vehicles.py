@@ -5,12 +5,12 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import PlainValidator, StrictBool, model_validator
 
-from glancesim.adas.system import System
-from glancesim.core.parameters import Parameters, key_error, number
-from glancesim.driving.bodies import BODIES, LONGEST_M
-from glancesim.driving.settings import Driver
 from glancesim.engine.scene import Actor
 from glancesim.engine.state import Control
+from glancesim.models.driver import Driver
+from glancesim.models.driving.bodies import BODIES, LONGEST_M
+from glancesim.models.systems.system import System
+from glancesim.parameters import Parameters, key_error, number
 from glancesim.study.events import MAX_LANES, TimedEvent, read_event
 from glancesim.study.treatments import Fitted, read_fitted
 

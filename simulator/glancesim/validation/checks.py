@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from glancesim.core.records import Floats
-from glancesim.inference.models import GLMMS, Glmm
-from glancesim.runs.workers import Progress
+from glancesim.compiled.records import Floats
+from glancesim.experiment.workers import Progress
+from glancesim.inference.mixed_models.models import GLMMS, Glmm
 
 # A correct product misses one statistical limit in 16,000.
 STANDARD_ERRORS = 4.0

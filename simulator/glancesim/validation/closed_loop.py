@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from glancesim.analysis.extractor import extract_vts
-from glancesim.attention.measures import glance_measures, summarise
-from glancesim.attention.posterior import load_posterior
-from glancesim.inference.conditions import split_conditions
-from glancesim.runs.drives import run_drives
-from glancesim.runs.workers import Workers
+from glancesim.experiment.drives import run_drives
+from glancesim.experiment.workers import Workers
+from glancesim.glance_data.extractor import extract_vts
+from glancesim.inference.mixed_models.conditions import split_conditions
+from glancesim.models.glances.measures import glance_measures, summarise
+from glancesim.models.glances.posterior import load_posterior
 from glancesim.study.loading import load_study
 from glancesim.validation.checks import FITTED, STANDARD_ERRORS, Check, Finding, Plan
 from glancesim.validation.recovery import quick_draws

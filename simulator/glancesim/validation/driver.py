@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from glancesim.core.published import published
-from glancesim.driving.response import DEFAULT_RESPONSE
-from glancesim.driving.settings import Driver
-from glancesim.observed.onsets import predict_onsets
-from glancesim.runs.common_sense import requirements
-from glancesim.runs.drives import run_drives
-from glancesim.runs.workers import Workers
+from glancesim.experiment.common_sense import requirements
+from glancesim.experiment.drives import run_drives
+from glancesim.experiment.workers import Workers
+from glancesim.files.published import published
+from glancesim.inference.onsets import predict_onsets
+from glancesim.models.driver import Driver
+from glancesim.models.responses.response import DEFAULT_RESPONSE
 from glancesim.study.loading import load_study
 from glancesim.validation.checks import FITTED, REQUIRED, STANDARD_ERRORS, Check, Finding, Plan
 from glancesim.validation.known_answers import outcomes

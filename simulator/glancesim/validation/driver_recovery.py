@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from glancesim.agents.simulation import Simulation
-from glancesim.calibration.drives import read_drives
-from glancesim.calibration.presses import Presses
-from glancesim.calibration.response import ResponseFit, resampled_weights
-from glancesim.calibration.signals import following
-from glancesim.driving.naturalistic import TICK_S
+from glancesim.engine.stepping import Simulation
+from glancesim.inference.calibration.drives import read_drives
+from glancesim.inference.calibration.presses import Presses
+from glancesim.inference.calibration.response import ResponseFit, resampled_weights
+from glancesim.inference.calibration.signals import following
+from glancesim.models.responses.naturalistic import TICK_S
 from glancesim.study.loading import load_study
 from glancesim.validation.checks import FALSE_ALARM, REQUIRED, Check, Finding, Plan
 

@@ -8,11 +8,11 @@ import pandas as pd
 from scipy import special, stats
 
 from glancesim.agents.model import TrafficModel
-from glancesim.attention.logit import PAPER_POINTS, STAGE_S, Logit
-from glancesim.core.published import published
-from glancesim.core.records import Floats
-from glancesim.inference.choices import POINT_NAMES, choices_from_fixations
-from glancesim.inference.logit import LogitFit, estimate_logit
+from glancesim.compiled.records import Floats
+from glancesim.files.published import published
+from glancesim.inference.logit.choices import POINT_NAMES, choices_from_fixations
+from glancesim.inference.logit.estimation import LogitFit, estimate_logit
+from glancesim.models.glances.logit import PAPER_POINTS, STAGE_S, Logit
 from glancesim.validation.checks import FALSE_ALARM, STANDARD_ERRORS, Check, Finding, Plan
 
 STAGES = 8000

@@ -8,13 +8,13 @@ import numpy as np
 from scipy import stats
 from scipy.special import expit
 
-from glancesim.adas.system import System
-from glancesim.attention.posterior import Posterior, load_posterior
-from glancesim.core.records import Array, Floats
-from glancesim.core.units import KMH
+from glancesim.compiled.records import Array, Floats
 from glancesim.engine.batches import Chunk
 from glancesim.engine.blueprint import Blueprint
+from glancesim.models.glances.posterior import Posterior, load_posterior
+from glancesim.models.systems.system import System
 from glancesim.study.loading import StudySource, load_study
+from glancesim.units import KMH
 from glancesim.validation.checks import STANDARD_ERRORS, Check, Finding, Plan
 
 

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from glancesim.attention.measures import glance_measures, summarise
-from glancesim.attention.posterior import load_posterior
-from glancesim.core.records import Array, Floats
-from glancesim.inference.families import Beta
-from glancesim.inference.models import Glmm, Observations, Prior
-from glancesim.inference.sampler import Effort, sample
+from glancesim.compiled.records import Array, Floats
+from glancesim.inference.mixed_models.families import Beta
+from glancesim.inference.mixed_models.models import Glmm, Observations, Prior
+from glancesim.inference.mixed_models.sampler import Effort, sample
+from glancesim.models.glances.measures import glance_measures, summarise
+from glancesim.models.glances.posterior import load_posterior
 from glancesim.validation.checks import FALSE_ALARM, Check, Finding, Plan
 
 # Drivers and sequences, from section II-A of Morando et al. Their mean TTT holds about 4.5 off-path glances.

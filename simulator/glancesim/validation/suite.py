@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from glancesim.core.display import Displayed
 from glancesim.validation.checks import Check, CheckFunction, Plan
 from glancesim.validation.closed_loop import closed_loop
 from glancesim.validation.driver import cabin_monitor, common_sense, ordinary_presses, real_conflicts, same_either_way
@@ -37,7 +36,7 @@ CHECKS: list[CheckFunction] = [
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Validation(Displayed):
+class Validation:
     """The checks that were run, by name. `folder` holds the report, if one was written."""
 
     checks: dict[str, Check]

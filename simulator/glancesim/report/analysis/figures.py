@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from glancesim.analysis import nhtsa
-from glancesim.observed.glances import Analysis
+from glancesim.glance_data import nhtsa
+from glancesim.inference.analysis import Analysis
 from glancesim.report.reference import plot_cumulative
 from glancesim.report.style import GREY, axes, legend, line_styles, named_rows
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from glancesim.analysis.nhtsa import PARTICIPANTS, PASSING
-from glancesim.observed.glances import Analysis
+from glancesim.glance_data.nhtsa import PARTICIPANTS, PASSING
+from glancesim.inference.analysis import Analysis
 from glancesim.report.analysis.figures import (
     MAX_CONDITIONS,
     plot_against_reference,

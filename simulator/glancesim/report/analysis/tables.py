@@ -3,10 +3,10 @@
 import math
 from typing import Any
 
-from glancesim.analysis import nhtsa
-from glancesim.analysis.areas import ALL_OFF_PATH, ALL_ON_PATH
-from glancesim.analysis.metrics import PERCENTILES
-from glancesim.observed.glances import Analysis
+from glancesim.glance_data import nhtsa
+from glancesim.glance_data.areas import ALL_OFF_PATH, ALL_ON_PATH
+from glancesim.glance_data.metrics import PERCENTILES
+from glancesim.inference.analysis import Analysis
 from glancesim.report.digest import Grid
 from glancesim.report.labels import NOTHING, Label
 

@@ -5,18 +5,18 @@ from difflib import get_close_matches
 
 import numpy as np
 
-from glancesim.analysis import nhtsa
-from glancesim.analysis.gaps import gaps_before
-from glancesim.analysis.log_format import option
-from glancesim.analysis.logs import folded, zones
-from glancesim.analysis.plausibility import sounding_missing
-from glancesim.analysis.sequences import TOLERANCE_S, Zone
-from glancesim.core.records import Floats
-from glancesim.core.units import HOUR_S
-from glancesim.observed.glances import Analysis
-from glancesim.observed.reference import HIGHER, LOWER, is_comparable
+from glancesim.compiled.records import Floats
+from glancesim.glance_data import nhtsa
+from glancesim.glance_data.gaps import gaps_before
+from glancesim.glance_data.log_format import option
+from glancesim.glance_data.logs import folded, zones
+from glancesim.glance_data.plausibility import sounding_missing
+from glancesim.glance_data.sequences import TOLERANCE_S, Zone
+from glancesim.inference.analysis import Analysis
+from glancesim.inference.reference import HIGHER, LOWER, is_comparable
 from glancesim.report.analysis.tables import LABELS, MAIN_METRICS, area_grid, metric_grid, nhtsa_grid, written
 from glancesim.report.digest import Digest
+from glancesim.units import HOUR_S
 
 _BLINK_S, _CONDITIONS_IN_BRIEF = 0.3, 6
 _HEADLINES = {

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from glancesim.calibration.held_out import FOLDS
-from glancesim.calibration.presses import CONFLICT_MPS2
-from glancesim.calibration.response import DRAWS
-from glancesim.calibration.results import Calibration
+from glancesim.inference.calibration.held_out import FOLDS
+from glancesim.inference.calibration.presses import CONFLICT_MPS2
+from glancesim.inference.calibration.response import DRAWS
+from glancesim.inference.calibration.results import Calibration
 from glancesim.report.calibration import figures, wording
 from glancesim.report.pages import write_page
 from glancesim.report.recorded.figures import plot_onsets

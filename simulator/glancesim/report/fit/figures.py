@@ -6,13 +6,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from glancesim.attention.marginals import hpd
-from glancesim.core.errors import known
-from glancesim.core.records import Array, Floats
-from glancesim.inference.comparison import difference
-from glancesim.inference.models import GLMMS
-from glancesim.inference.predictive import replicate
-from glancesim.inference.results import Fit
+from glancesim.compiled.records import Array, Floats
+from glancesim.errors import known
+from glancesim.inference.mixed_models.comparison import difference
+from glancesim.inference.mixed_models.models import GLMMS
+from glancesim.inference.mixed_models.predictive import replicate
+from glancesim.inference.mixed_models.results import Fit
+from glancesim.models.glances.marginals import hpd
 from glancesim.report.fit.tables import digits, label, title
 from glancesim.report.style import GREEN, SKY, VERMILION, literal, panels, small_multiples
 

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from glancesim.core.folders import versions
-from glancesim.inference import diagnostics
-from glancesim.inference.models import GLMMS
-from glancesim.inference.results import PAPER, Fit
+from glancesim.files.folders import versions
+from glancesim.inference.mixed_models import diagnostics
+from glancesim.inference.mixed_models.models import GLMMS
+from glancesim.inference.mixed_models.results import PAPER, Fit
 from glancesim.report.fit import tables, wording
 from glancesim.report.fit.figures import MOST_DRIVERS, plot_differences, plot_predictive
 from glancesim.report.pages import write_page

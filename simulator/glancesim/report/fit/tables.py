@@ -4,9 +4,9 @@ from typing import Any
 
 import pandas as pd
 
-from glancesim.attention.measures import summarise
-from glancesim.attention.posterior import load_posterior
-from glancesim.inference.results import PAPER, Fit
+from glancesim.inference.mixed_models.results import PAPER, Fit
+from glancesim.models.glances.measures import summarise
+from glancesim.models.glances.posterior import load_posterior
 from glancesim.report.digest import Grid
 from glancesim.report.labels import LABELS, Label
 

@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING
 
-from glancesim.inference.results import Fit
+from glancesim.inference.mixed_models.results import Fit
 from glancesim.report.digest import Digest, Grid
 from glancesim.report.fit.tables import difference_grid, posterior_grid
 
 if TYPE_CHECKING:
-    from glancesim.inference.logit import LogitFit
+    from glancesim.inference.logit.estimation import LogitFit
 
 
 def digest(fit: Fit) -> Digest:

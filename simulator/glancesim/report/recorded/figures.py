@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from glancesim.observed.onsets import Onsets
+from glancesim.inference.onsets import Onsets
 from glancesim.report.style import FAINT, MARKERS, axes, line_styles, literal
 
 _MOST_LABELLED = 40

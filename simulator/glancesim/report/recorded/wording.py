@@ -1,7 +1,7 @@
 """Monitors over a log, and brake onsets, in brief."""
 
-from glancesim.observed.monitoring import Monitoring
-from glancesim.observed.onsets import Onsets
+from glancesim.inference.monitoring import Monitoring
+from glancesim.inference.onsets import Onsets
 from glancesim.report.digest import Digest, Grid
 from glancesim.report.labels import LABELS, Cell, written
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PIL import Image
 
-from glancesim.core.errors import InputError
+from glancesim.errors import InputError
 from glancesim.report.replay.stage import Stage
 from glancesim.report.replay.story import Story, shown_span, stories_of
 from glancesim.report.replay.timeline import plot_stories

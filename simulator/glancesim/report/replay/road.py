@@ -7,13 +7,13 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba
 
-from glancesim.attention.logit import FIRST_OFF_PATH, Focal, domain_ends
-from glancesim.core.records import Array
-from glancesim.core.units import KMH
-from glancesim.driving.lateral import LANE_WIDTH_M as LANE
+from glancesim.compiled.records import Array
+from glancesim.models.driving.lateral import LANE_WIDTH_M as LANE
+from glancesim.models.glances.logit import FIRST_OFF_PATH, Focal, domain_ends
 from glancesim.report.replay.story import Story
 from glancesim.report.replay.timeline import FOCAL_POINTS
 from glancesim.report.style import BLUE, GREEN, GREY, ORANGE, SKY, VERMILION, literal
+from glancesim.units import KMH
 
 _BEHIND_M, _LEAST_AHEAD_M, _MOST_AHEAD_M = 30.0, 60.0, 300.0
 _DASH_PITCH_M, _ALERT_SHOWN_S, _BRAKING_MPS2 = 12.0, 1.5, 0.7

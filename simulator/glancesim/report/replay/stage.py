@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
-from glancesim.core.errors import InputError
+from glancesim.errors import InputError
 from glancesim.report.replay.road import RoadView
 from glancesim.report.replay.story import Story, labels_of, stories_of
 from glancesim.report.replay.timeline import Timeline

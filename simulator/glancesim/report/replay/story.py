@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from glancesim.agents.simulation import Simulation
-from glancesim.core.errors import InputError, known
-from glancesim.core.records import Array
+from glancesim.compiled.records import Array
 from glancesim.engine.log import Happening
+from glancesim.engine.stepping import Simulation
+from glancesim.errors import InputError, known
 
 # Of a longer run, only the part around the crash is shown, or else the end.
 _LONGEST_S, _AFTER_CRASH_S = 60.0, 3.0

@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.lines import Line2D
 
-from glancesim.attention.logit import FIRST_OFF_PATH, Focal
-from glancesim.core.records import Array
+from glancesim.compiled.records import Array
+from glancesim.models.glances.logit import FIRST_OFF_PATH, Focal
 from glancesim.report.replay.story import Story, labels_of, shown_span, stories_of
 from glancesim.report.style import BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION, line_styles, named_rows, panels
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from glancesim.experiment.results import Result
 from glancesim.report.labels import LABELS
-from glancesim.runs.results import Result
 
 
 def overall(result: Result, metric: str) -> pd.DataFrame:

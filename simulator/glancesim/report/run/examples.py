@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from glancesim.agents.simulation import Simulation
+from glancesim.engine.stepping import Simulation
+from glancesim.experiment.results import Result
 from glancesim.report.replay.story import Story
 from glancesim.report.replay.timeline import plot_stories
 from glancesim.report.style import data_uri, figure_of
-from glancesim.runs.results import Result
 from glancesim.study.schema import Study
 
 AMONG_FIRST = 200_000

@@ -10,13 +10,13 @@ import pyarrow.parquet as pq
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from glancesim.analysis.extractor import Extraction, VtsRules, extract_vts
-from glancesim.attention.posterior import Posterior, load_posterior
-from glancesim.core.errors import InputError
+from glancesim.errors import InputError
+from glancesim.experiment.results import RUNS, Result
+from glancesim.glance_data.extractor import Extraction, VtsRules, extract_vts
+from glancesim.models.glances.posterior import Posterior, load_posterior
 from glancesim.report.reference import plot_cumulative
 from glancesim.report.run.estimates import by_model, overall
 from glancesim.report.style import GREY, MARKERS, axes, legend, line_styles, named_rows
-from glancesim.runs.results import RUNS, Result
 
 _SPEED_EDGES_MPS = np.linspace(0, 120, 1201)
 

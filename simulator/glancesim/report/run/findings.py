@@ -2,9 +2,9 @@
 
 import math
 
+from glancesim.experiment.results import Result
 from glancesim.report.labels import LABELS, Cell, written
 from glancesim.report.run.estimates import has_any, model_ranges, models_apart, overall, range_covers
-from glancesim.runs.results import Result
 
 
 def headline(result: Result) -> str:

@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from glancesim.attention.glance_file import GlanceFile
-from glancesim.attention.posterior import BUNDLED
 from glancesim.engine.state import Control
+from glancesim.experiment.results import Result
+from glancesim.models.glances.glance_file import GlanceFile
+from glancesim.models.glances.posterior import BUNDLED
 from glancesim.report.pages import write_page
 from glancesim.report.parameters import parameter_grids
 from glancesim.report.reference import QUANTITIES, plot_cumulative
@@ -13,7 +14,6 @@ from glancesim.report.run import figures, tables, wording
 from glancesim.report.run.examples import AMONG_FIRST, examples
 from glancesim.report.run.findings import baseline_check, findings, headline
 from glancesim.report.style import data_uri, offscreen
-from glancesim.runs.results import Result
 from glancesim.study.assumptions import parameter_table
 from glancesim.study.schema import Study
 

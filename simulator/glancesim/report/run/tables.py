@@ -2,16 +2,16 @@
 
 from typing import Any
 
-from glancesim.analysis.extractor import VtsRules
-from glancesim.attention.glance_file import GlanceFile
-from glancesim.attention.posterior import BUNDLED, Posterior
-from glancesim.attention.regimes import ScriptedGlances, TimedTask
-from glancesim.core.published import published
-from glancesim.observed.reference import is_comparable, pooled_metrics
+from glancesim.experiment.results import Result
+from glancesim.files.published import published
+from glancesim.glance_data.extractor import VtsRules
+from glancesim.inference.reference import is_comparable, pooled_metrics
+from glancesim.models.glances.glance_file import GlanceFile
+from glancesim.models.glances.posterior import BUNDLED, Posterior
+from glancesim.models.glances.regimes import ScriptedGlances, TimedTask
 from glancesim.report.digest import Grid
 from glancesim.report.labels import LABELS, NOTHING, Cell, written
 from glancesim.report.run.estimates import by_model, has_any, models_apart
-from glancesim.runs.results import Result
 from glancesim.study.schema import Study
 from glancesim.study.treatments import Treatment
 

@@ -1,11 +1,11 @@
 """A study's result in brief, with what its reader must be told."""
 
+from glancesim.experiment.results import Result
 from glancesim.report.digest import Digest
 from glancesim.report.labels import RARE_EVENTS_NOTE
 from glancesim.report.run.estimates import has_any
 from glancesim.report.run.findings import baseline_check, headline, model_range
 from glancesim.report.run.tables import cells, conflict_grids, estimate_grid
-from glancesim.runs.results import Result
 from glancesim.study.precision import Precision
 from glancesim.study.uneventful import Uneventful
 

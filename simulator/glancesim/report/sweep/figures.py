@@ -8,12 +8,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
-from glancesim.core.errors import InputError, known, suggestion
-from glancesim.core.parameters import ASSUMED
+from glancesim.errors import InputError, known, suggestion
+from glancesim.experiment.sweeps.designs import GRID
+from glancesim.experiment.sweeps.results import BENEFIT, COST, SweepResult
+from glancesim.parameters import ASSUMED
 from glancesim.report.style import BLUE, ORANGE, axes, legend, line_styles, literal, named_rows, shortened
 from glancesim.report.sweep.wording import axis_title, label_of
-from glancesim.sweeps.designs import GRID
-from glancesim.sweeps.results import BENEFIT, COST, SweepResult
 
 _MOST_KEYS_RANKED, _MOST_TICKS = 15, 11
 

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from itertools import combinations, islice, product
 from pathlib import Path
 
+from glancesim.experiment.sweeps.designs import GRID, SENSITIVITY
+from glancesim.experiment.sweeps.results import COST, FRONT, SweepResult
 from glancesim.report.digest import Grid
 from glancesim.report.pages import write_page
 from glancesim.report.parameters import parameter_grids
@@ -12,8 +14,6 @@ from glancesim.report.sweep.figures import plot_front, plot_heat_map, plot_respo
 from glancesim.report.sweep.wording import affected, caveats, description, findings, headline, label_of, listings
 from glancesim.study.assumptions import parameter_table
 from glancesim.study.schema import Study
-from glancesim.sweeps.designs import GRID, SENSITIVITY
-from glancesim.sweeps.results import COST, FRONT, SweepResult
 
 _MOST_KEYS_DRAWN, _MOST_KEYS_MAPPED, _MOST_RANKINGS, _MOST_ROWS = 6, 3, 6, 15
 

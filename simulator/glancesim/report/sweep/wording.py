@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from glancesim.experiment.sweeps.designs import SENSITIVITY
+from glancesim.experiment.sweeps.results import BENEFIT, COST, FRONT, SweepResult
 from glancesim.report.digest import Digest, Grid
 from glancesim.report.labels import LABELS, RARE_EVENTS_NOTE, Label, written
-from glancesim.sweeps.designs import SENSITIVITY
-from glancesim.sweeps.results import BENEFIT, COST, FRONT, SweepResult
 
 DESIGN_NAMES = {"grid": "a grid", "lhs": "a Latin hypercube", "sobol": "Sobol points", SENSITIVITY: "Saltelli's design"}
 _MOST_KEYS_IN_A_TABLE, _ROWS_IN_BRIEF = 4, 12

@@ -4,8 +4,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from scipy import stats
 
-from glancesim.core.errors import InputError
-from glancesim.core.records import Array
+from glancesim.compiled.records import Array
+from glancesim.errors import InputError
 from glancesim.report.fit.tables import label
 from glancesim.report.style import FAINT, GREY, SKY, small_multiples
 from glancesim.validation.suite import Validation

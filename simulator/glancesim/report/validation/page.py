@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from glancesim.core.folders import versions
-from glancesim.inference.sampler import sampler_versions
+from glancesim.files.folders import versions
+from glancesim.inference.mixed_models.sampler import sampler_versions
 from glancesim.report.pages import write_page
 from glancesim.report.style import data_uri, offscreen
 from glancesim.report.validation.figures import plot_ranks

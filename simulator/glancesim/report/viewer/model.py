@@ -6,8 +6,8 @@ import time
 from typing import Any, ClassVar
 
 from glancesim.agents.model import TrafficModel
-from glancesim.core.errors import InputError, check_whole
-from glancesim.core.streams import MAX_SEED
+from glancesim.compiled.streams import MAX_SEED
+from glancesim.errors import InputError, check_whole
 from glancesim.study.schema import Study
 
 # SolaraViz steps on one thread and may draw on another, and each browser tab has its own. Neither a model in

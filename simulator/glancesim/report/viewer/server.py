@@ -10,7 +10,7 @@ import uvicorn
 from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 
-from glancesim.core.errors import InputError
+from glancesim.errors import InputError
 
 _LOOPBACK = "127.0.0.1"
 _SOLARA = {

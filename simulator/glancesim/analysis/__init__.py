@@ -1,1 +1,0 @@
-"""Glance logs, real or simulated, and what is measured on them. Nothing here knows of the simulator."""

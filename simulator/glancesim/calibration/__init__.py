@@ -1,1 +1,0 @@
-"""Estimating the naturalistic driver from recordings of real driving."""

@@ -1,0 +1,1 @@
+"""Compiling rules, the records that they work on, and random streams."""

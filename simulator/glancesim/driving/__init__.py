@@ -1,1 +1,0 @@
-"""What drivers perceive, and how they follow, respond and brake."""

@@ -1,1 +1,0 @@
-"""From runs and drives to metrics, each with its intervals."""

@@ -1,0 +1,141 @@
+"""Simulating every treatment through the same conflicts."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from glancesim.compiled.records import Array, Floats
+from glancesim.engine.batches import Chunk, split
+from glancesim.engine.blueprint import Blueprint
+from glancesim.engine.output import outcome_columns
+from glancesim.experiment.estimates.crash_metrics import METRICS, TRAFFIC_METRICS, ConflictTally, Estimate, Pairs, Runs
+from glancesim.experiment.estimates.intervals import PosteriorProbe, exact_share
+from glancesim.experiment.workers import Workers
+from glancesim.models.driver import Driver
+from glancesim.study.precision import FEWEST_RUNS, Precision
+from glancesim.study.schema import Study
+from glancesim.study.treatments import Treatment
+
+POSTERIOR_PAIRS = 50_000
+NO_RESPONSE_RUNS = 20_000
+# About 20 ms of work. It depends on the study alone, so sums are added in the same order on any machine.
+_VEHICLE_STEPS_PER_CHUNK = 500_000
+_USUAL_CONFLICT_S = 6.0
+
+Sink = Callable[[str, range, Runs], None]
+
+
+class Conflicts(NamedTuple):
+    estimates: dict[str, list[Estimate]]  # by treatment
+    runs: int
+
+
+def run_conflicts(study: Study, workers: Workers, sinks: Sequence[Sink]) -> Conflicts:
+    """Estimate each treatment's conflict metrics. Every chunk of runs goes to the sinks and is then dropped."""
+    blueprints, tallies = _prepare(study)
+    paired: list[list[Runs]] = []
+    for numbers, by_treatment in _blocks(study, workers, "Conflicts", blueprints, study.most_runs):
+        if numbers.start < POSTERIOR_PAIRS:
+            paired.append(by_treatment)
+        for name, tally, runs in zip(study.treatments, tallies, by_treatment, strict=True):
+            tally.add(runs, by_treatment[0])
+            for sink in sinks:
+                sink(name, numbers, runs)
+        if study.precision and _is_precise(study.precision, tallies, numbers.stop, workers):
+            break
+
+    no_conflict = [_no_conflict_share(study, workers, numbers.stop)] if study.conflict else []
+    pairs = _pair_up(study, workers, blueprints, paired)
+    estimates = {
+        name: [*tally.estimates(own_pairs), *no_conflict]
+        for name, tally, own_pairs in zip(study.treatments, tallies, pairs, strict=True)
+    }
+    return Conflicts(estimates, numbers.stop)
+
+
+def monte_carlo_estimates(study: Study, workers: Workers, stage: str, runs: int) -> list[list[Estimate]]:
+    """The same metrics from the first runs alone, without posterior intervals."""
+    blueprints, tallies = _prepare(study)
+    for _, by_treatment in _blocks(study, workers, stage, blueprints, runs):
+        for tally, own in zip(tallies, by_treatment, strict=True):
+            tally.add(own, by_treatment[0])
+    return [list(tally.estimates(None)) for tally in tallies]
+
+
+def _prepare(study: Study) -> tuple[list[Blueprint], list[ConflictTally]]:
+    treatments, metrics = study.treatments.values(), METRICS if study.conflict else TRAFFIC_METRICS
+    heaviest = study.rare_events.heaviest if study.rare_events else 1.0
+    tallies = [ConflictTally(own == study.treatment(None), metrics, heaviest) for own in treatments]
+    return [Blueprint(study.scene(treatment)) for treatment in treatments], tallies
+
+
+def _is_precise(precision: Precision, tallies: list[ConflictTally], runs: int, workers: Workers) -> bool:
+    shortfall = precision.shortfall(tally.estimate(precision.metric)[1:4] for tally in tallies)
+    workers.expected_runs = len(tallies) * int(min(runs * min(shortfall, 1e6) ** 2, precision.max_runs))
+    return shortfall <= 1 and runs >= FEWEST_RUNS
+
+
+def draw_differences(treatment: Treatment, draws: Array, other_draws: Array) -> Floats:
+    """How the glance model differs between two posterior draws of each run."""
+    tables = treatment.draw_features
+    return np.hstack([table.take(draws, 0, mode="wrap") - table.take(other_draws, 0, mode="wrap") for table in tables])
+
+
+def run_columns(study: Study, outcomes: Array) -> Runs:
+    columns = outcome_columns(outcomes, in_traffic=study.conflict is None)
+    # The expected injuries to the driver that the subject strikes, and to its own when it is struck.
+    blows = [columns[name] for name in ("lead_delta_v_mps", "struck_delta_v_mps") if name in columns]
+    risk = np.nansum([study.injury.risk(delta_v_mps) for delta_v_mps in blows], axis=0)
+    return columns | {"injury_risk": risk, "case": outcomes["case"].copy()}
+
+
+def _blocks(
+    study: Study, workers: Workers, stage: str, blueprints: list[Blueprint], runs: int, other_posterior: bool = False
+) -> Iterator[tuple[range, list[Runs]]]:
+    """The same run numbers under each blueprint, a chunk at a time."""
+    scene = blueprints[0].scene
+    steps = (scene.duration_s if scene.has_traffic else _USUAL_CONFLICT_S) / scene.step_s
+    size = max(int(_VEHICLE_STEPS_PER_CHUNK / steps / len(scene.cast)), 1)
+    chunks = (
+        Chunk(blueprint, study.seed, numbers, other_posterior)
+        for numbers in split(range(runs), size)
+        for blueprint in blueprints
+    )
+    batches = workers.simulate(stage, chunks, runs * len(blueprints))
+    for numbers in split(range(runs), size):
+        yield numbers, [run_columns(study, batch.outcomes) for batch in islice(batches, len(blueprints))]
+
+
+def _pair_up(study: Study, workers: Workers, blueprints: list[Blueprint], paired: list[list[Runs]]) -> Iterator[Pairs]:
+    count = sum(len(block[0]["crashed"]) for block in paired)
+    again = [block for _, block in _blocks(study, workers, "Posterior interval", blueprints, count, True)]
+    treatments = list(study.treatments.values())
+
+    def both_draws(index: int) -> tuple[Runs, Runs, Floats]:
+        first, second = (_join([block[index] for block in blocks]) for blocks in (paired, again))
+        return (first, second, draw_differences(treatments[index], first["posterior_draw"], second["posterior_draw"]))
+
+    reference, other_reference, reference_differences = both_draws(0)
+    shared = PosteriorProbe(reference_differences)
+    for index in range(len(treatments)):
+        own, other_own, differences = both_draws(index)
+        is_alike = np.array_equal(differences, reference_differences)
+        probe = shared if is_alike else PosteriorProbe(np.hstack([differences, reference_differences]))
+        yield Pairs((own, reference), (other_own, other_reference), probe)
+
+
+def _join(chunks: list[Runs]) -> Runs:
+    return {name: np.concatenate([chunk[name] for chunk in chunks]) for name in chunks[0]}
+
+
+def _no_conflict_share(study: Study, workers: Workers, runs: int) -> Estimate:
+    """The share of runs without contact even when nobody responds. They count in every crash rate."""
+    nobody = Treatment(driver=Driver(glances="attentive", non_response=1.0))
+    runs = min(runs, NO_RESPONSE_RUNS)
+    blocks = _blocks(study, workers, "Without any response", [Blueprint(study.scene(nobody))], runs)
+    harmless = sum(int(np.count_nonzero(~block[0]["crashed"])) for _, block in blocks)
+    return Estimate(
+        "no_conflict_share", harmless / runs, *exact_share(harmless, runs), harmless / runs, harmless / runs
+    )

@@ -1,0 +1,1 @@
+"""From runs to metrics, with their intervals."""

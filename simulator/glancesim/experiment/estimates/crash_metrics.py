@@ -1,0 +1,178 @@
+"""The metrics of a study's conflicts, accumulated as the runs come in."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from glancesim.compiled.records import Array, Floats
+from glancesim.experiment.estimates.intervals import (
+    DIFFERENCE,
+    POSITIVE,
+    REDUCTION,
+    SHARE,
+    UNKNOWN,
+    Interval,
+    PosteriorProbe,
+    Sums,
+    exact_rate,
+    exact_share,
+    paired_shares,
+    spread,
+    student,
+    weighted_pairs,
+    weighted_share,
+)
+from glancesim.models.glances.logit import FIRST_OFF_PATH, Focal
+
+Runs = Mapping[str, Array]
+
+
+class Estimate(NamedTuple):
+    """A row of `summary.csv`, less its treatment."""
+
+    metric: str
+    estimate: float
+    mc_low: float
+    mc_high: float
+    posterior_low: float
+    posterior_high: float
+
+
+def _share(sums: Sums, _: Interval) -> Interval:
+    return weighted_share(sums) if sums.is_weighted else exact_share(sums.a, sums.n)
+
+
+def _share_of_crashes(sums: Sums, bounds: Interval) -> Interval:
+    return student(sums, bounds) if sums.is_weighted else exact_share(sums.a, sums.b)
+
+
+def _paired(sums: Sums, bounds: Interval) -> Interval:
+    low, high = weighted_pairs(sums, bounds) if sums.is_weighted else paired_shares(sums, bounds)
+    return max(low, bounds[0]), min(high, bounds[1])
+
+
+def _counts(sums: Sums, bounds: Interval) -> Interval:
+    if sums.events >= 2:
+        return student(sums, bounds)
+    low, high = exact_rate(sums.a, sums.b)
+    return low, high * sums.heaviest
+
+
+def _injuries(sums: Sums, bounds: Interval) -> Interval:
+    """With too few crashes to tell how bad they are, the exact bound on their number holds, at a risk of 1."""
+    most = sums.most_from(sums.events)
+    bounded = (0.0, most) if bounds == SHARE else (1 - most, 1.0)
+    low, high = student(sums, bounds) if sums.events >= 2 else bounded
+    return max(low, bounded[0]), min(high, bounded[1])
+
+
+@dataclass(frozen=True)
+class Metric:
+    """Σa / Σb, where `terms` gives a and b from a treatment's runs and the reference's. Both carry the weights."""
+
+    terms: Callable[[Runs, Runs], tuple[Array, Array | int]]
+    interval: Callable[[Sums, Interval], Interval]
+    bounds: Interval
+    is_relative: bool = False
+    counts_crashes: bool = True  # its precision follows the number of crashes, or else of runs with a ≠ 0
+
+    def arrays(self, own: Runs, reference: Runs) -> tuple[Floats, Floats]:
+        a, b = self.terms(own, reference)
+        return own["weight"] * a, own["weight"] * b
+
+
+def _avoided(own: Runs, reference: Runs, column: str) -> Floats:
+    return np.subtract(reference[column], own[column], dtype=np.float64)
+
+
+def _among_crashes(holds: Callable[[Runs], Array]) -> Metric:
+    return Metric(lambda own, _: (own["crashed"] & holds(own), own["crashed"]), _share_of_crashes, SHARE)
+
+
+def _last_looked_at(point: int) -> Metric:
+    return _among_crashes(lambda own: own["last_off_path_point"] == point)
+
+
+METRICS = {
+    "crash_rate": Metric(lambda own, _: (own["crashed"], 1), _share, SHARE),
+    "crash_reduction": Metric(
+        lambda own, ref: (_avoided(own, ref, "crashed"), ref["crashed"]), _paired, REDUCTION, True
+    ),
+    "crashes_avoided": Metric(lambda own, ref: (_avoided(own, ref, "crashed"), 1), _paired, DIFFERENCE, True),
+    "impact_speed_mps": Metric(
+        lambda own, _: (np.nan_to_num(own["impact_speed_mps"]), own["crashed"]), student, POSITIVE
+    ),
+    "injury_risk": Metric(lambda own, _: (own["injury_risk"], 1), _injuries, SHARE),
+    "injury_reduction": Metric(
+        lambda own, ref: (_avoided(own, ref, "injury_risk"), ref["injury_risk"]), _injuries, REDUCTION, True
+    ),
+    "off_path_at_hazard": Metric(lambda own, _: (own["off_path_at_hazard"], 1), _share, SHARE),
+    "crashes_off_path_at_hazard": _among_crashes(lambda own: own["off_path_at_hazard"]),
+    "crashes_eyes_on_road": _last_looked_at(-1),
+    **{f"crashes_{point.name.lower()}": _last_looked_at(point) for point in Focal if point >= FIRST_OFF_PATH},
+    "alerted_share": Metric(lambda own, _: (own["alerts"] > 0, 1), _share, SHARE),
+}
+
+
+def _count(column: str) -> Metric:
+    return Metric(lambda own, _: (own[column], 1), _counts, POSITIVE, counts_crashes=False)
+
+
+def _noticing(own: Runs, _: Runs) -> tuple[Array, Array]:
+    return np.nan_to_num(own["cut_in_noticed_s"]), ~np.isnan(own["cut_in_noticed_s"])
+
+
+TRAFFIC_METRICS = METRICS | {
+    "striking_rate": Metric(
+        lambda own, _: (~np.isnan(own["lead_delta_v_mps"]) & ~own["side_impact"], 1), _share, SHARE
+    ),
+    "struck_rate": Metric(lambda own, _: (own["struck_from_behind"], 1), _share, SHARE),
+    "side_impact_rate": Metric(lambda own, _: (own["side_impact"], 1), _share, SHARE),
+    "cut_in_noticed_s": Metric(_noticing, student, POSITIVE, counts_crashes=False),
+    **{name: _count(name) for name in ("lane_changes", "lane_change_conflicts", "all_crashes")},
+    **{name: _count(name) for name in ("all_emergency_brakings", "all_lane_changes", "all_lane_change_conflicts")},
+}
+
+
+class Pairs(NamedTuple):
+    """Runs of a treatment and the reference, each under two posterior draws."""
+
+    first: tuple[Runs, Runs]
+    second: tuple[Runs, Runs]
+    probe: PosteriorProbe
+
+
+class ConflictTally:
+    """One treatment's sums. `is_reference` also holds for a treatment that equals the reference."""
+
+    def __init__(self, is_reference: bool, metrics: Mapping[str, Metric] = METRICS, heaviest: float = 1.0) -> None:
+        self._is_reference, self._metrics = is_reference, metrics
+        self.sums = {name: Sums(heaviest=heaviest) for name in metrics}
+
+    def add(self, own: Runs, reference: Runs) -> None:
+        crashes = int(np.count_nonzero(own["crashed"]))
+        for name, metric in self._metrics.items():
+            a, b = metric.arrays(own, reference)
+            self.sums[name].add(a, b, crashes if metric.counts_crashes else int(np.count_nonzero(a)))
+
+    def estimates(self, pairs: Pairs | None) -> Iterator[Estimate]:
+        return (self.estimate(name, pairs) for name in self._metrics)
+
+    def estimate(self, name: str, pairs: Pairs | None = None) -> Estimate:
+        metric, sums = self._metrics[name], self.sums[name]
+        if metric.is_relative and self._is_reference:
+            return Estimate(name, 0.0, 0.0, 0.0, 0.0, 0.0)
+        if not sums.b:
+            return Estimate(name, math.nan, *UNKNOWN, *UNKNOWN)
+        margin = math.nan if pairs is None else _posterior_margin(metric, sums, pairs)
+        return Estimate(
+            name, sums.ratio, *metric.interval(sums, metric.bounds), *spread(sums.ratio, margin, metric.bounds)
+        )
+
+
+def _posterior_margin(metric: Metric, sums: Sums, pairs: Pairs) -> float:
+    (a, b), (other_a, other_b) = metric.arrays(*pairs.first), metric.arrays(*pairs.second)
+    return pairs.probe.margin(((a - other_a) - sums.ratio * (b - other_b)) / (sums.b / sums.n))

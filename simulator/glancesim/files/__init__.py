@@ -1,0 +1,1 @@
+"""Tables, output folders and their provenance."""

@@ -1,0 +1,1 @@
+"""Glance logs, the VTS extractor, metrics and guidelines. It knows nothing of the simulator."""

@@ -1,0 +1,1 @@
+"""Estimating a response model from recordings of real driving."""

@@ -1,0 +1,1 @@
+"""Estimating the focal-point logit."""

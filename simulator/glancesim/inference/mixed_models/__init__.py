@@ -1,0 +1,1 @@
+"""The Bayesian mixed models of glances."""

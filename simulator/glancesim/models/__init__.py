@@ -1,0 +1,1 @@
+"""The rules of drivers and systems, each beside its parameters and its source."""

@@ -1,0 +1,1 @@
+"""Motion, following and changing lanes."""

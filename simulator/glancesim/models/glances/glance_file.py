@@ -1,0 +1,116 @@
+"""A user's glance log, or a histogram of off-path durations, as a regime of the clock."""
+
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from pydantic import field_validator
+
+from glancesim.compiled.records import Array, Floats
+from glancesim.errors import InputError
+from glancesim.glance_data.extractor import extract_vts
+from glancesim.glance_data.histogram import is_histogram, read_histogram
+from glancesim.glance_data.log_format import LogFormat
+from glancesim.glance_data.plausibility import refuse_unnamed_loss
+from glancesim.glance_data.reading import read_log
+from glancesim.models.glances.durations import SEQUENCE_BREAK_S
+from glancesim.models.glances.observed import duration_table
+from glancesim.models.glances.resampling import driver_weights, features, weighted_counts
+from glancesim.parameters import input_path
+
+_FEWEST_GLANCES = 20
+_UNKNOWN = np.full((1, 1), np.nan)
+
+
+class Durations(NamedTuple):
+    """Tables to draw from, with a row per resample. A histogram has no on-path glances, so the posterior's are used.
+
+    `features` describes each resample, and is NaN where the file cannot say how uncertain it is.
+    """
+
+    off_path: Array
+    on_path: Array | None
+    features: Floats
+    description: str
+
+
+class GlanceFile(LogFormat):
+    """Glances drawn at random from `file`, pooled over its drivers. `condition` picks one of a log's conditions.
+
+    Where that has task trials, only they count: the driving around them would dilute the task.
+    """
+
+    file: Path
+    condition: str | None = None
+
+    @property
+    def durations(self) -> Durations:
+        return _read(self, self.file.stat().st_mtime_ns if self.file.exists() else 0)
+
+    def unused(self) -> dict[str, str]:
+        is_log = self.durations.on_path is not None
+        return {} if is_log else dict.fromkeys([*LogFormat.key_names(), "condition"], "on a histogram")
+
+    @field_validator("file", mode="plain")
+    @classmethod
+    def _read_path(cls, file: Any) -> Path:
+        return input_path(file)
+
+
+@lru_cache(maxsize=8)
+def _read(source: GlanceFile, _modified: int) -> Durations:
+    has_log_options = bool(source.model_fields_set - {"file"})
+    if not has_log_options and is_histogram(source.file):
+        durations_s, weights = read_histogram(source.file)
+        order = np.argsort(durations_s, kind="stable")
+        table = duration_table(durations_s[order], weights[None, order])
+        return Durations(table, None, _UNKNOWN, f"a task with the off-path glances of the histogram {source.file.name}")
+    log = _one_condition(source)
+    has_trials = "trial" in log and bool(log.trial.notna().any())
+    glances = extract_vts(log[log.trial.notna()] if has_trials else log, source.on_path, source.missing).glances
+    if min((glances.whole & (glances.off_path == zone)).sum() for zone in (True, False)) < _FEWEST_GLANCES:
+        raise InputError(
+            f"{source.file}: too few whole glances{' in its trials' * has_trials} to draw from; "
+            f"give at least {_FEWEST_GLANCES} of each kind"
+        )
+    part = f"{'the task trials' if has_trials else 'all'} of {f'{source.condition!r} in ' * bool(source.condition)}"
+    return _resampled(glances, f"{part}{source.file.name}")
+
+
+def _one_condition(source: GlanceFile) -> pd.DataFrame:
+    log = read_log(source.file, source)
+    refuse_unnamed_loss(log, source, str(source.file))
+    conditions = [str(name) for name in log.condition.unique()] if "condition" in log else []
+    if source.condition is None and len(conditions) <= 1:
+        return log
+    if source.condition not in conditions:
+        raise InputError(
+            f"{source.file}: set condition to one of its conditions: {', '.join(conditions[:20]) or 'none'}"
+        )
+    return log[log.condition == source.condition]
+
+
+def _resampled(glances: pd.DataFrame, origin: str) -> Durations:
+    numbers, names = pd.factorize(glances.driver)
+    glances, weights = glances.assign(driver=numbers), driver_weights(list(map(str, names)))
+    off, on = glances[glances.off_path], glances[~glances.off_path]
+    off_total_s, on_total_s = (weights @ np.bincount(own.driver, own.duration_s, len(names)) for own in (off, on))
+    off_table = duration_table(*weighted_counts(off[off.whole], weights))
+    on_s, counts = weighted_counts(on[on.whole], weights)
+    on_table = duration_table(_with_mean(on_s, counts, on_total_s / off_total_s * off_table["mean_s"][:, 0]), counts)
+    description = f"{origin}: {off.whole.sum():,} off-path glances of {len(names):,} driver{'s' * (len(names) > 1)}"
+    return Durations(off_table, on_table, features(off_table, on_table) if len(weights) > 1 else _UNKNOWN, description)
+
+
+def _with_mean(on_s: Floats, counts: Floats, means_s: Floats) -> Floats:
+    """The ends of recordings cut off long on-path glances most, so the whole ones alone give too low a PRC.
+
+    As in routine driving, their excess over 3 s is stretched, until the PRC is the resample's own.
+    """
+    excess_s = np.maximum(on_s - SEQUENCE_BREAK_S, 0)
+    if not excess_s.any():
+        return on_s
+    stretch = (means_s * counts.sum(axis=1) - counts @ on_s) / (counts @ excess_s)
+    return np.asarray(on_s + excess_s * np.maximum(stretch, -1.0)[:, None])

@@ -1,0 +1,1 @@
+"""When drivers brake, and how hard."""

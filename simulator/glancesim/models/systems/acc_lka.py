@@ -1,0 +1,75 @@
+"""Adaptive cruise control with lane keeping, and its silent failures."""
+
+import math
+
+from pydantic import StrictBool
+
+from glancesim.compiled.jit import rule
+from glancesim.models.driving.kinematics import required_decel, travel
+from glancesim.models.systems.car import Car, cruise, draw_eyes
+from glancesim.models.systems.system import System
+from glancesim.parameters import chance, memory, number
+
+_STANDSTILL_GAP_M = 2.0
+_FELT_MPS2 = 0.5  # braking that a driver notices (assumed)
+
+
+class AccLka(System):
+    """Keeps a time gap: by default the starting one, within 1–2.5 s. Its driver glances as Morando's did under it.
+
+    In the share `failure_share` of runs it stops braking when the hazard begins, without a word.
+    """
+
+    max_decel_mps2: float = number(3.5, "m/s²", "Bärgman & Victor 2020", within=(0.1, 15))
+    max_accel_mps2: float = number(1.5, "m/s²", within=(0.1, 10))
+    time_gap_s: float = number(None, "s", within=(0.3, 10))
+    gap_gain: float = number(0.1, "1/s²", within=(0, 10))
+    speed_gain: float = number(0.6, "1/s", within=(0.01, 10))
+    range_m: float = number(150.0, "m", within=(0, math.inf))
+    failure_share: float = number(0.0, "share", within=(0, 1))
+    draws_eyes_inverse_tau: float = number(0.21, "1/s", "Bärgman & Victor 2020", within=(0, math.inf))
+    switches_glances: StrictBool = True
+
+    luck: float = chance()
+    # Where the car would be had it not failed, which is what its driver expects.
+    working_lag_m: float = memory(0.0)
+    working_speed_mps: float = memory(math.nan)
+
+    @property
+    def automates(self) -> bool:
+        return self.switches_glances
+
+    def step(self, car: Car) -> None:
+        if math.isnan(self.time_gap_s):
+            self.time_gap_s = min(max((car.gap_m - _STANDSTILL_GAP_M) / max(car.speed_mps, 1e-9), 1.0), 2.5)
+        has_failed = self.luck < self.failure_share and car.time_s + car.step_s > car.hazard_s
+        if not has_failed or math.isnan(self.working_speed_mps):
+            self.working_speed_mps = car.speed_mps
+        gap_m, speed_mps = car.gap_m + self.working_lag_m, self.working_speed_mps
+        required_mps2 = required_decel(gap_m, speed_mps, car.lead_speed_mps, car.lead_accel_mps2)
+        accel_mps2 = _command(self, car, gap_m, speed_mps)
+        inverse_tau = max(speed_mps - car.lead_speed_mps, 0.0) / max(gap_m, 0.01)
+        car.expected_inverse_tau = inverse_tau if required_mps2 <= self.max_decel_mps2 else 0.0
+        car.trusted_mps2 = self.max_decel_mps2
+
+        if has_failed:
+            cruise(car, 0.0)
+            travelled_m, self.working_speed_mps = travel(speed_mps, accel_mps2, car.step_s)
+            self.working_lag_m += car.speed_mps * car.step_s - travelled_m
+        else:
+            cruise(car, accel_mps2)
+            if car.off_path and accel_mps2 < -_FELT_MPS2 and inverse_tau >= self.draws_eyes_inverse_tau:
+                draw_eyes(car)
+
+
+@rule
+def _command(acc: AccLka, car: Car, gap_m: float, speed_mps: float) -> float:
+    accel_mps2 = acc.speed_gain * (car.desired_speed_mps - speed_mps)
+    if gap_m <= acc.range_m:
+        spare_m = gap_m - _STANDSTILL_GAP_M - acc.time_gap_s * speed_mps
+        accel_mps2 = min(accel_mps2, acc.gap_gain * spare_m + acc.speed_gain * (car.lead_speed_mps - speed_mps))
+        # A linear law alone meets a stopped lead too late.
+        required_mps2 = required_decel(gap_m - _STANDSTILL_GAP_M, speed_mps, car.lead_speed_mps, car.lead_accel_mps2)
+        if required_mps2 > acc.max_decel_mps2 / 3:
+            accel_mps2 = min(accel_mps2, -1.2 * required_mps2)
+    return min(max(accel_mps2, -acc.max_decel_mps2), acc.max_accel_mps2)

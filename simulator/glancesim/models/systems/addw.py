@@ -1,0 +1,31 @@
+"""The EU's advanced driver distraction warning."""
+
+import math
+
+from glancesim.models.systems.car import Car
+from glancesim.models.systems.monitor import TOLERANCE_S, Monitor
+from glancesim.parameters import memory, number
+from glancesim.units import KMH
+
+_SOURCE = "Regulation (EU) 2023/2590 (secondary)"
+
+
+class Addw(Monitor):
+    """One long glance, whose limit depends on the speed at its start."""
+
+    fast_glance_s: float = number(3.5, "s", _SOURCE, within=(0.1, math.inf))
+    fast_kmh: float = number(50.0, "km/h", _SOURCE, within=(0, 400))
+    slow_glance_s: float = number(6.0, "s", _SOURCE, within=(0.1, math.inf))
+    slow_kmh: float = number(20.0, "km/h", _SOURCE, within=(0, 400))
+
+    away: bool = memory(False)
+    due_s: float = memory(math.inf)
+
+    def step(self, car: Car) -> None:
+        if car.alerted or car.off_path != self.away:
+            speed_kmh = car.speed_mps / KMH + 1e-9
+            limit_s = self.slow_glance_s if speed_kmh >= self.slow_kmh else math.inf
+            limit_s = self.fast_glance_s if speed_kmh >= self.fast_kmh else limit_s
+            self.away, self.due_s = car.off_path, car.time_s + TOLERANCE_S * car.alerted + limit_s
+        if self.away:
+            car.due_s = self.due_s

@@ -1,0 +1,98 @@
+"""The one record through which every system senses and acts."""
+
+import math
+
+from glancesim.compiled.jit import rule
+from glancesim.compiled.records import Record
+from glancesim.models.driving.kinematics import crossing_share, travel
+
+
+class Alert(Record):
+    at_s: float = math.inf
+    eyes_back_s: float
+    brake_after_s: float
+    compliance: float
+    is_silent: bool
+
+
+class Car(Record):
+    """What a system senses at the start of a step, and what it has commanded.
+
+    With no vehicle ahead, `gap_m` is infinite and the lead's speed is the car's own.
+    """
+
+    time_s: float
+    step_s: float
+    speed_mps: float
+    accel_mps2: float
+    gap_m: float
+    lead_speed_mps: float
+    lead_accel_mps2: float
+    is_new_lead: bool  # since the last step
+    off_path: bool
+    focal_point: int
+    glance_started_s: float
+    driver_braking: bool
+    desired_speed_mps: float
+    hazard_s: float  # when the scripted hazard begins; infinite in an uneventful drive
+    alerted: bool  # for a monitor: its own alert has just sounded
+
+    brake_mps2: float
+    cruise_mps2: float
+    expected_inverse_tau: float  # the looming that a driver who trusts the system expects
+    trusted_mps2: float  # the braking that such a driver leaves to it
+    due_s: float  # for a monitor: when it will alert
+    alert: Alert
+
+
+@rule
+def warn(
+    car: Car, at_s: float, eyes_back_s: float = math.nan, brake_after_s: float = math.nan, compliance: float = 1.0
+) -> None:
+    """Sound an alert at `at_s`. The share `compliance` of alerts is acted on.
+
+    The driver's eyes are then back on the road within `eyes_back_s`, and braking starts no later than
+    `brake_after_s` after the alert; pass infinity to leave braking to the driver. Both times are the driver's
+    own unless they are given.
+    """
+    alert = car.alert
+    if at_s < alert.at_s:
+        alert.at_s, alert.compliance, alert.is_silent = at_s, compliance, False
+        alert.eyes_back_s, alert.brake_after_s = eyes_back_s, brake_after_s
+
+
+@rule
+def brake(car: Car, decel_mps2: float) -> None:
+    """Brake through this step. Of the driver and all systems, the hardest braking applies."""
+    car.brake_mps2 = max(car.brake_mps2, decel_mps2)
+
+
+@rule
+def cruise(car: Car, accel_mps2: float) -> None:
+    """Take over routine following for this step. The driver and other systems can still brake harder."""
+    car.cruise_mps2 = accel_mps2
+
+
+@rule
+def draw_eyes(car: Car) -> None:
+    """Bring the eyes back to the road now, by something that the driver feels. It does not count as an alert."""
+    if car.alert.at_s == math.inf:
+        warn(car, car.time_s, 0.0, math.inf, 1.0)
+        car.alert.is_silent = True
+
+
+@rule
+def state_in(car: Car, ahead_s: float) -> tuple[float, float, float, float]:
+    """The gap, speed, lead speed and lead acceleration some time ahead, if both keep their accelerations."""
+    if ahead_s == 0:
+        return car.gap_m, car.speed_mps, car.lead_speed_mps, car.lead_accel_mps2
+    own_m, speed_mps = travel(car.speed_mps, car.accel_mps2, ahead_s)
+    lead_m, lead_speed_mps = travel(car.lead_speed_mps, car.lead_accel_mps2, ahead_s)
+    return car.gap_m + lead_m - own_m, speed_mps, lead_speed_mps, car.lead_accel_mps2
+
+
+@rule
+def crossing_time(car: Car, before: float, now: float, level: float) -> float:
+    """When, since the last step, a measure of threat rose to a level that it has now reached."""
+    share = 0.5 if car.is_new_lead else crossing_share(before, now, level)
+    return car.time_s - (1 - share) * car.step_s

@@ -1,0 +1,76 @@
+"""Driver monitoring. A monitor is called when the gaze moves to another area, not at every step."""
+
+import math
+from typing import Any
+
+from pydantic import field_validator
+
+from glancesim.compiled.jit import rule
+from glancesim.compiled.records import Record
+from glancesim.compiled.streams import Stream, uniform
+from glancesim.models.glances.logit import FIRST_OFF_PATH, Focal
+from glancesim.models.systems.car import Car
+from glancesim.models.systems.system import System, call_system
+from glancesim.parameters import member, number
+
+# A glance that lasts exactly a threshold reaches it, whatever rounding its times have been through.
+TOLERANCE_S = 1e-7
+
+
+class Monitor(System):
+    """Base of every monitor. `step` runs at each change of area, and after each of its own alerts (`car.alerted`).
+
+    It sees `car.off_path` as the camera reports it, and sets `car.due_s` to when it will alert if the gaze stays
+    where it is. An alert that is acted on ends the glance and its sequence, after the driver's `eyes_back_s` unless
+    one is given here.
+    """
+
+    areas: tuple[Focal, ...] = (Focal.MIRROR, Focal.ROADSIDE, Focal.IN_VEHICLE)
+    missed_share: float = number(0.0, "share of off-path glances", within=(0, 1))
+    false_share: float = number(0.0, "share of on-path glances", within=(0, 1))
+    eyes_back_s: float = number(None, "s", within=(0, 10))
+    compliance: float = number(1.0, "share", within=(0, 1))
+    history_s: float = number(30.0, "s", within=(0, 600), may_vary=False)
+
+    def camera(self) -> dict[str, Any]:
+        """The values of this monitor's `Camera`."""
+        values = self.stored_values()
+        shared = {name: values[name] for name in ("missed_share", "false_share", "eyes_back_s", "compliance")}
+        return shared | {"is_fitted": True, "areas": sum(1 << area for area in set(self.areas))}
+
+    @field_validator("areas", mode="plain")
+    @classmethod
+    def _read_areas(cls, names: Any) -> tuple[Focal, ...]:
+        areas = tuple(member(Focal, name) for name in names) if isinstance(names, list | tuple) else ()
+        if not areas or min(areas) < FIRST_OFF_PATH:
+            raise ValueError('expected a list from "mirror", "roadside" and "in_vehicle"')
+        return areas
+
+
+class Camera(Record):
+    """What stands between the true gaze and a monitor."""
+
+    is_fitted: bool
+    truly_off_path: bool
+    is_wrong: bool  # about the current glance
+    has_started: bool
+    areas: int  # those that count, as bits
+    missed_share: float
+    false_share: float
+    eyes_back_s: float
+    compliance: float
+    stream: Stream
+
+
+@rule
+def inform(camera: Camera, step_address: int, own_address: int, car: Car) -> float:
+    """Tell a monitor the time, speed and focal point in `car`. Returns when it will alert if nothing changes."""
+    off_path = car.focal_point >= FIRST_OFF_PATH
+    if off_path != camera.truly_off_path or not camera.has_started:
+        camera.truly_off_path, camera.has_started = off_path, True
+        camera.is_wrong = uniform(camera.stream) < (camera.missed_share if off_path else camera.false_share)
+    car.off_path = camera.areas >> car.focal_point & 1 != 0 and not camera.is_wrong if off_path else camera.is_wrong
+    car.due_s = math.inf
+    call_system(step_address, own_address, car)
+    # Just after an alert a monitor must let some time pass, or it would alert for ever at one instant.
+    return max(car.due_s - TOLERANCE_S, car.time_s + (0.01 if car.alerted else 0.0))

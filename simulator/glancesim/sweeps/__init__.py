@@ -1,1 +1,0 @@
-"""Many variants of one study."""
