@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
-from glancesim.models.responses.response import RESPONSE_MODELS
-from glancesim.models.systems import BUILT_IN
+from glancesim.models.registry import BUILT_IN
+from glancesim.models.responses.response import Response
+from glancesim.models.systems.system import System
 from glancesim.parameters import Parameters, plain
 from glancesim.study.conflict import Conflict
-from glancesim.study.events import EVENTS
-from glancesim.study.fleet import Traffic
+from glancesim.study.events import EVENTS, When
 from glancesim.study.schema import Study
+from glancesim.study.traffic import Traffic
 from glancesim.study.treatments import Treatment
 from glancesim.study.vehicles import Vehicle
 
@@ -24,7 +25,7 @@ def rows(table: type[Parameters], prefix: str = "") -> list[str]:
     found = []
     for name in table.key_names():
         field, spec = table.model_fields[name], table.spec(name)
-        if isinstance(field.default, Parameters) and name != "response":
+        if isinstance(field.default, Parameters) and name not in ("response", "glances"):
             found += rows(type(field.default), f"{prefix}{name}.")
         elif spec:
             absent = field.is_required() or field.default is None
@@ -38,9 +39,10 @@ def rows(table: type[Parameters], prefix: str = "") -> list[str]:
 
 def page() -> str:
     sections = {"The study": Study, "`[conflict]`": Conflict, "`[vehicles.NAME]`": Vehicle, "`[traffic]`": Traffic}
-    sections |= {f"Event `{name}`": event for name, event in EVENTS.items()} | {"`[treatments.NAME]`": Treatment}
-    sections |= {f"Response `{name}`": model for name, model in RESPONSE_MODELS.items()}
-    sections |= {f"System `{system.key()}`": system for system in BUILT_IN}
+    sections |= {f"Event `{name}`": event for name, event in EVENTS.items()}
+    sections |= {"An event's `when`": When, "`[treatments.NAME]`": Treatment}
+    sections |= {f"Response `{name}`": model for name, model in BUILT_IN.of(Response).items()}
+    sections |= {f"System `{name}`": system for name, system in BUILT_IN.of(System).items()}
     header = "| key | default | unit | range | source |\n| --- | --- | --- | --- | --- |\n"
     return INTRODUCTION + "".join(
         f"\n## {title}\n\n{header}" + "\n".join(rows(t)) + "\n" for title, t in sections.items()

@@ -91,6 +91,8 @@ class Parameters(BaseModel, Record):
     model_config = ConfigDict(frozen=True, extra="forbid", arbitrary_types_allowed=True, defer_build=True)
 
     unknown_key_hint: ClassVar[str] = ""
+    rivals: ClassVar[tuple[tuple[str, str], ...]] = ()
+    """Pairs of keys that say one thing in two ways. A change that sets one drops the other."""
 
     def unused(self) -> dict[str, str]:
         """The keys that the other settings leave without effect, each with the reason."""
@@ -107,13 +109,20 @@ class Parameters(BaseModel, Record):
         """The settings in the form that a study file uses, defaults included."""
         return {name: plain(value) for name, value in self.settings()}
 
+    def as_written(self) -> Any:
+        """As a study file gives it, which for some is a name in place of a table."""
+        return self.as_table()
+
+    def clipped(self) -> Self:
+        """With each distribution clipped to its parameter's range, for the rare draw that strays from it."""
+        drawn = {name: value for name, value in vars(self).items() if isinstance(value, Distribution)}
+        clipped = {name: value.clipped(own.low, own.high) for name, value in drawn.items() if (own := self.spec(name))}
+        return self.model_copy(update=clipped) if clipped else self
+
     def stored_values(self) -> dict[str, Any]:
-        """What compiled code reads. The rare draw that strays from its parameter's range is clipped to it."""
-        values = {name: getattr(self, name) for name in stored_fields(type(self))}
-        for name, value in values.items():
-            if isinstance(value, Distribution) and (spec := self.spec(name)):
-                values[name] = value.clipped(spec.low, spec.high)
-        return values
+        """What compiled code reads."""
+        clipped = self.clipped()
+        return {name: getattr(clipped, name) for name in stored_fields(type(self))}
 
     @classmethod
     def read(cls, given: "Self | Mapping[str, Any] | None", where: str) -> Self:
@@ -127,7 +136,8 @@ class Parameters(BaseModel, Record):
 
     @classmethod
     def spec(cls, name: str) -> Spec | None:
-        return next((item for item in cls.model_fields[name].metadata if isinstance(item, Spec)), None)
+        field = cls.model_fields.get(name)
+        return next((item for item in field.metadata if isinstance(item, Spec)), None) if field else None
 
     @classmethod
     def initial_values(cls) -> dict[str, Any]:
@@ -199,7 +209,9 @@ def input_path(written: Any) -> Path:
 
 def plain(value: Any) -> Any:
     """A setting as TOML holds it, except that files stay paths."""
-    if isinstance(value, Parameters | Distribution):
+    if isinstance(value, Parameters):
+        return value.as_written()
+    if isinstance(value, Distribution):
         return value.as_table()
     if isinstance(value, IntEnum):
         return value.name.lower()

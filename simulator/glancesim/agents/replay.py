@@ -1,7 +1,6 @@
 """Running any one run of a finished study again, in the Mesa model."""
 
 import math
-from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -10,7 +9,7 @@ from glancesim.agents.model import TrafficModel
 from glancesim.errors import InputError
 from glancesim.experiment.results import RUNS, Result
 from glancesim.experiment.workers import Progress, warm_up
-from glancesim.models.systems.system import System
+from glancesim.models.registry import Plugins
 
 _COMPARED = ("crashed", "impact_speed_mps", "brake_onset_s", "min_ttc_s")
 
@@ -20,7 +19,7 @@ def replay(
     run: int,
     treatment: str | None = None,
     *,
-    systems: Sequence[type[System]] = (),
+    systems: Plugins = (),
     progress: Progress | None = None,
 ) -> TrafficModel:
     """The finished Mesa model of one stored run, of the first treatment by default.

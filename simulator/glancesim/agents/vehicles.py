@@ -1,18 +1,44 @@
 """Mesa agents, each a window on one vehicle's record."""
 
 import math
+from collections.abc import Mapping
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import mesa
 import pandas as pd
 
+from glancesim.engine.stepping import Simulation
 from glancesim.errors import InputError
+from glancesim.models.driver import Driver
 from glancesim.models.driving.belief import NOBODY
 from glancesim.models.glances.logit import FIRST_OFF_PATH, Focal
+from glancesim.study.vehicles import Vehicle
 
-if TYPE_CHECKING:
-    from glancesim.agents.model import TrafficModel
+When = Mapping[str, Any] | None
+
+_SETTINGS = frozenset((*Vehicle.key_names(), *Driver.key_names()))
+_UNDECLARED = object()
+
+
+class ReadOnlyError(InputError, AttributeError):
+    """An assignment to a vehicle's state or settings."""
+
+
+class Road(Protocol):
+    """What an agent needs of its model."""
+
+    @property
+    def simulation(self) -> Simulation: ...
+
+    @property
+    def time_s(self) -> float: ...
+
+    def __getitem__(self, name: str) -> Any: ...
+
+    def command(self, name: str, do: str, at_s: float | None = None, **values: Any) -> None: ...
+
+    def take_off_road(self, name: str) -> None: ...
 
 
 def _sampled(field: str, doc: str) -> Any:
@@ -22,10 +48,11 @@ def _sampled(field: str, doc: str) -> Any:
 class VehicleAgent(mesa.Agent):  # type: ignore[misc]
     """A vehicle's true state, and the commands that it takes. Override `step` to act before each step.
 
-    A command takes effect at `at_s`, or by default now. Its numbers are those of the event in a study file.
+    A command takes effect at `at_s`, or by default now; or, from then on, `when` a condition is met.
+    Its numbers are those of the event in a study file.
     """
 
-    model: "TrafficModel"
+    model: Road
 
     lane: int = _sampled("lane", "The lane that its centre is in; 1 is the outer one.")
     lateral_m: float = _sampled("lateral_m", "From the centre of lane 1.")
@@ -35,11 +62,29 @@ class VehicleAgent(mesa.Agent):  # type: ignore[misc]
     gap_m: float = _sampled("gap_m", "Bumper to bumper; infinite with no vehicle ahead.")
     inverse_tau: float = _sampled("inverse_tau", "Closing speed over gap, in 1/s.")
     crashed: bool = _sampled("crashed", "Whether it has been in a collision.")
-    on_road: bool = _sampled("on_road", "False for a cleared wreck, and for traffic left out to make room.")
+    on_road: bool = _sampled(
+        "on_road", "False once removed, for a cleared wreck, and for traffic left out to make room."
+    )
 
-    def __init__(self, model: "TrafficModel", name: str) -> None:
+    def __init__(self, model: Road, name: str) -> None:
         super().__init__(model)
         self.name = name
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        """An assignment never reaches the engine, so one that looks as if it would is refused."""
+        declared = getattr(type(self), name, _UNDECLARED)
+        is_read_only = isinstance(declared, property) and declared.fset is None
+        if is_read_only or (name in _SETTINGS and declared is _UNDECLARED):
+            raise ReadOnlyError(
+                f"{name} cannot be assigned to a vehicle; give it to add_vehicle, or command the vehicle with brake, "
+                "accelerate, change_lane or look. For an attribute of your own with this name, declare it in your class"
+            )
+        super().__setattr__(name, value)
+
+    def remove(self) -> None:
+        """Take the vehicle off the road, and out of the model."""
+        self.model.take_off_road(self.name)
+        super().remove()
 
     @property
     def index(self) -> int:
@@ -58,13 +103,17 @@ class VehicleAgent(mesa.Agent):  # type: ignore[misc]
         """What has happened to this vehicle so far, with the names of `runs.parquet`."""
         return self.model.simulation.outcome(self.index)
 
-    def brake(self, decel_mps2: float, to_speed_kmh: float = 0.0, *, at_s: float | None = None) -> None:
+    def brake(
+        self, decel_mps2: float, to_speed_kmh: float = 0.0, *, at_s: float | None = None, when: When = None
+    ) -> None:
         """Slow at a constant rate, by default to a stop."""
-        self.model.command(self.name, "brake", at_s, decel_mps2=decel_mps2, to_speed_kmh=to_speed_kmh)
+        self.model.command(self.name, "brake", at_s, when=when, decel_mps2=decel_mps2, to_speed_kmh=to_speed_kmh)
 
-    def accelerate(self, accel_mps2: float, to_speed_kmh: float, *, at_s: float | None = None) -> None:
+    def accelerate(
+        self, accel_mps2: float, to_speed_kmh: float, *, at_s: float | None = None, when: When = None
+    ) -> None:
         """Speed up at a constant rate."""
-        self.model.command(self.name, "accelerate", at_s, accel_mps2=accel_mps2, to_speed_kmh=to_speed_kmh)
+        self.model.command(self.name, "accelerate", at_s, when=when, accel_mps2=accel_mps2, to_speed_kmh=to_speed_kmh)
 
     def change_lane(
         self,
@@ -73,9 +122,12 @@ class VehicleAgent(mesa.Agent):  # type: ignore[misc]
         at_s: float | None = None,
         duration_s: float | None = None,
         look_first_s: float | None = None,
+        when: When = None,
     ) -> None:
         """Move over at once or, after preparing for `look_first_s`, as soon as it seems safe."""
-        self.model.command(self.name, "change_lane", at_s, lane=lane, duration_s=duration_s, look_first_s=look_first_s)
+        self.model.command(
+            self.name, "change_lane", at_s, when=when, lane=lane, duration_s=duration_s, look_first_s=look_first_s
+        )
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name!r}>"
@@ -105,10 +157,22 @@ class DriverAgent(VehicleAgent):
         """The vehicles that the driver has in mind: where and how fast each is believed to be, and truly is."""
         return self.model.simulation.beliefs(self.index)
 
-    def look(self, area: str = "in_vehicle", *, at_s: float | None = None, until_s: float = math.inf) -> None:
+    def look(
+        self,
+        area: str = "in_vehicle",
+        *,
+        at_s: float | None = None,
+        until_s: float = math.inf,
+        duration_s: float | None = None,
+        when: When = None,
+    ) -> None:
         """Hold the eyes on a focal point, or on `phone` or `forward`. An alert or a later look ends it."""
         from_s = self.model.time_s if at_s is None else at_s
         if not (all(isinstance(time_s, Real) for time_s in (from_s, until_s)) and from_s < until_s):
             raise InputError(f"{self.name}: look: at_s and until_s must be numbers, with until_s the later")
-        duration_s = until_s - from_s
-        self.model.command(self.name, "look", at_s, area=area, duration_s=duration_s)
+        if until_s < math.inf and (when or duration_s is not None):
+            raise InputError(
+                f"{self.name}: look: until_s has no effect beside when or duration_s; give duration_s alone"
+            )
+        duration_s = until_s - from_s if duration_s is None else duration_s
+        self.model.command(self.name, "look", at_s, when=when, area=area, duration_s=duration_s)

@@ -12,7 +12,7 @@ from glancesim.glance_data.reading import FormatSource, LogSource, log_provenanc
 from glancesim.inference import monitoring, onsets
 from glancesim.inference.monitoring import watch_log
 from glancesim.inference.onsets import predict_onsets
-from glancesim.models.systems.system import System
+from glancesim.models.registry import Plugins
 
 
 class Monitoring(Shown, monitoring.Monitoring):
@@ -31,7 +31,7 @@ def monitor(
     *,
     log_format: FormatSource = None,
     speed_kmh: float = 100.0,
-    systems: Sequence[type[System]] = (),
+    systems: Plugins = (),
     seed: int = 1,
     out: str | Path | None = None,
 ) -> Monitoring:

@@ -1,6 +1,6 @@
 """The call behind `glancesim run`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from glancesim.experiment.simulating import simulate_into
 from glancesim.experiment.workers import Progress, Workers, thread_count
 from glancesim.files.folders import REPORT, seal, staged
 from glancesim.files.stored import in_temporary_folder
-from glancesim.models.systems.system import System
+from glancesim.models.registry import Plugins
 from glancesim.study.loading import StudySource, load_study
 from glancesim.study.overrides import sampling_overrides
 
@@ -34,7 +34,7 @@ def run(
     precision: float | None = None,
     rare_events: bool = False,
     overrides: Mapping[str, Any] | None = None,
-    systems: Sequence[type[System]] = (),
+    systems: Plugins = (),
     workers: int | None = None,
     out: str | Path | None = None,
     progress: Progress | None = None,
@@ -48,7 +48,7 @@ def run(
         precision: add runs until the crash reduction is known to ± this many percentage points, up to `runs`.
         rare_events: sample long glances more often, and weight the runs. It pays where crashes are rare.
         overrides: values by dotted key, such as `{"conflict.speed_kmh": 80}`.
-        systems: your own `System` classes, which treatments can then name.
+        systems: your own classes of any kind (systems, response models, glance models), for the study to name.
         workers: threads; all cores by default. Results do not depend on it.
         out: the folder for the result and its report. Without one there is no report, and the tables last as
             long as the returned object.

@@ -20,7 +20,7 @@ from glancesim.experiment.sweeps.tables import write_tables
 from glancesim.experiment.workers import Progress, thread_count
 from glancesim.files.folders import PROVENANCE, REPORT, read_provenance, refuse_foreign, refuse_other_kind, seal, staged
 from glancesim.files.stored import in_temporary_folder
-from glancesim.models.systems.system import System
+from glancesim.models.registry import Plugins
 from glancesim.study.loading import StudySource, read_draft
 from glancesim.study.overrides import sampling_overrides
 
@@ -50,7 +50,7 @@ def sweep(
     precision: float | None = None,
     rare_events: bool = False,
     overrides: Mapping[str, Any] | None = None,
-    systems: Sequence[type[System]] = (),
+    systems: Plugins = (),
     workers: int | None = None,
     scheduler: Any = None,
     out: str | Path | None = None,

@@ -2,17 +2,17 @@
 
 import asyncio
 import webbrowser
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from glancesim.engine.stepping import Simulation
 from glancesim.errors import InputError, check_whole
+from glancesim.experiment.replaying import simulation_of
 from glancesim.experiment.results import Result
 from glancesim.experiment.workers import Progress, warm_up
 from glancesim.files.folders import read_provenance
-from glancesim.models.systems.system import System
+from glancesim.models.registry import Plugins
 from glancesim.study.loading import StudySource, load_study
 
 
@@ -22,7 +22,7 @@ def view(
     run: int = 0,
     *,
     overrides: Mapping[str, Any] | None = None,
-    systems: Sequence[type[System]] = (),
+    systems: Plugins = (),
     port: int = 0,
     on_ready: Callable[[str], Any] = webbrowser.open,
     progress: Progress | None = None,
@@ -48,7 +48,7 @@ def view(
     loaded = load_study(study.study(systems) if isinstance(study, Result) else study, overrides, systems)
     loaded.treatment(treatment)
     warm_up(loaded, progress)
-    opening = Simulation(loaded, treatment, run)
+    opening = simulation_of(loaded, treatment, run).origin
 
     from glancesim.report.viewer.model import Viewed
     from glancesim.report.viewer.server import serve

@@ -21,7 +21,8 @@ Settings = Annotated[
 ]
 Cases = Annotated[Path | None, Option(metavar="FILE", help="A table of conflicts to run on.")]
 PluginFiles = Annotated[
-    list[Path] | None, Option("--plugin", metavar="FILE", help="Run this Python file, for the systems that it defines.")
+    list[Path] | None,
+    Option("--plugin", metavar="FILE", help="Run this Python file, for the systems and driver models in it."),
 ]
 GazeLabels = Annotated[str | None, Option("--on-path", metavar="A,B", help="The gaze labels that are the road ahead.")]
 OutFolder = Annotated[Path | None, Option(metavar="DIR", help="The folder to write; a new one in results/ by default.")]

@@ -40,4 +40,4 @@ def replay(
     models = [gs.replay(result, run, name, systems=systems, progress=announce) for name in dict.fromkeys(names)]
     stem = re.sub(r"[^\w-]", "_", "-".join(["replay", str(run), *dict.fromkeys(names)]))[:120]
     path = gs.save_run(out or folder / (stem + (ANIMATION if animate else ".png")), *models)
-    show(digest([Story(model.simulation) for model in models]), f"{'Animation' if animate else 'Figure'}: {path}")
+    show(digest([Story(model.trace) for model in models]), f"{'Animation' if animate else 'Figure'}: {path}")

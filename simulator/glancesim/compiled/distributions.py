@@ -77,6 +77,15 @@ def sample(distribution: Distribution, stream: Stream) -> float:
     return min(max(value, distribution.low), distribution.high)
 
 
+def support(value: float | Distribution) -> tuple[float, float]:
+    """The least and the most that it can be."""
+    if not isinstance(value, Distribution):
+        return value, value
+    ends = {Family.UNIFORM: (value.a, value.b), Family.NORMAL: (-math.inf, math.inf), Family.LOGNORMAL: (0, math.inf)}
+    low, high = (min(max(end, value.low), value.high) for end in ends[value.family])
+    return low, high
+
+
 def is_distribution(table: dict[str, Any]) -> bool:
     return not _EXAMPLES.keys().isdisjoint(table)
 

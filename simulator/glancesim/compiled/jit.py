@@ -13,6 +13,8 @@ import llvmlite.binding
 import numba
 import platformdirs
 
+from glancesim.compiled.internals import NO_ALLOCATION, cache_in, is_on_disk, without_dispatch
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _COMPILED_SOURCES = (
@@ -24,8 +26,8 @@ _COMPILED_SOURCES = (
     "glance_data/sequences.py",
     "inference/calibration/replaying.py",
 )
-# Rules allocate nothing, and reference counting would cost them a third of their time.
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS = NO_ALLOCATION | {"error_model": "numpy", "no_cfunc_wrapper": True}
+_CALLED_BY_ADDRESS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 _SPECIALISED: dict[Any, Any] = {}
 
 
@@ -34,33 +36,48 @@ def rule(function: Function) -> Function:
     return cast(Function, numba.njit(forceinline=True, **_OPTIONS)(function))
 
 
+def rare_rule(function: Function) -> Function:
+    """The same for a large one that few runs reach. A copy in each place that calls it would slow the compiler."""
+    return cast(Function, numba.njit(**_OPTIONS)(function))
+
+
+def array_rule(function: Function) -> Function:
+    """A rule that returns an array, which only a user's code may call."""
+    return cast(Function, numba.njit(forceinline=True, no_cfunc_wrapper=True)(function))
+
+
 def entry_point(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
     return cast(Function, cached(numba.njit(nogil=True, **_OPTIONS)(function)))
 
 
+def own_step(function: Callable[..., Any]) -> Any:
+    """Compile a method of one of our plug-ins."""
+    return cached(numba.njit(**_OPTIONS | _CALLED_BY_ADDRESS)(function))
+
+
+def checked_step(function: Callable[..., Any]) -> Any:
+    """Compile a method of a user's plug-in, which raises where ours would read out of bounds or divide by zero."""
+    return numba.njit(boundscheck=True, **_CALLED_BY_ADDRESS)(function)
+
+
 def cached(dispatcher: Any) -> Any:
     """Keep a Numba function's machine code in this build's own folder, if that can be written."""
-    folder = cache_folder()
-    if folder is not None:
-        users_choice, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-        dispatcher.enable_caching()
-        numba.config.CACHE_DIR = users_choice
+    if folder := cache_folder():
+        cache_in(folder, dispatcher)
     return dispatcher
 
 
 def specialised(function: Function, *arguments: Any) -> Function:
     """An entry point that always gets these types, without the dispatch, which costs more than a small step."""
     if function not in _SPECIALISED:
-        _SPECIALISED[function] = cast(Any, function).compile(tuple(map(numba.typeof, arguments)))
+        _SPECIALISED[function] = without_dispatch(function, arguments)
     return cast(Function, _SPECIALISED[function])
 
 
 def is_compiled(function: Callable[..., Any]) -> bool:
     """Whether an entry point can be called without waiting for the compiler."""
-    dispatcher = cast(Any, function)
-    on_disk = cache_folder() and any(Path(dispatcher.stats.cache_path).glob(f"*.{function.__name__}-*.nbc"))
-    return bool(dispatcher.signatures or on_disk)
+    return bool(cast(Any, function).signatures or (cache_folder() and is_on_disk(function)))
 
 
 @cache

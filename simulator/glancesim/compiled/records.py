@@ -42,6 +42,13 @@ def dtype_of(cls: type) -> np.dtype[np.void]:
     return np.dtype(fields, align=True)
 
 
+@cache
+def without(cls: type, hidden: frozenset[str]) -> np.dtype[np.void]:
+    """The dtype of the same memory, with no way to these fields."""
+    whole = dtype_of(cls)
+    return whole[[name for name in stored_fields(cls) if name not in hidden]] if hidden else whole
+
+
 def blank(cls: type, count: int = 1) -> Array:
     """An array of records in their initial state."""
     return np.repeat(_prototype(cls), count)

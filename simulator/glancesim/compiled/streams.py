@@ -49,6 +49,13 @@ def open_stream(stream: Stream, owner: Key, purpose: Key) -> None:
 
 
 @rule
+def open_block(stream: Stream, key: Key, block: int) -> None:
+    """Start at the draws of one step or call, however many the earlier ones took."""
+    stream.key = key
+    stream.counter = block * _DRAWS_PER_BLOCK
+
+
+@rule
 def next_block(stream: Stream) -> None:
     """Skip to fresh counters, so that what follows ignores how many tries a rejection sampler took."""
     stream.counter = (stream.counter // _DRAWS_PER_BLOCK + 1) * _DRAWS_PER_BLOCK

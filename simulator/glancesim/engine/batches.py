@@ -10,9 +10,9 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from glancesim.compiled.records import Array, dtype_of
+from glancesim.compiled.records import Array, Floats, dtype_of
 from glancesim.engine.blueprint import Blueprint
-from glancesim.engine.log import Happening
+from glancesim.engine.log import Logged
 from glancesim.engine.state import Outcome
 from glancesim.engine.step import run_batch
 
@@ -25,6 +25,7 @@ class Batch(NamedTuple):
     outcomes: Array
     log: Array
     vehicle_steps: int
+    outputs: dict[str, Floats]  # of the subject's plug-ins
 
 
 @dataclass(frozen=True)
@@ -35,21 +36,24 @@ class Chunk:
     seed: int
     runs: range
     other_posterior: bool = False
-    log: tuple[Happening, ...] = ()
+    log: tuple[Logged, ...] = ()
 
     def __call__(self) -> Batch:
         scene = self.blueprint.scene
         outcomes = np.empty(len(self.runs), dtype_of(Outcome))
+        outputs = np.empty((len(self.runs), len(self.blueprint.subject_outputs)))
         capacity = int(len(self.runs) * len(scene.cast) * scene.duration_s * _LOG_ENTRIES_PER_S) if self.log else 0
         while True:
             world = self.blueprint.world(
                 self.seed, other_posterior=self.other_posterior, log=self.log, log_capacity=capacity
             )
-            run_batch(world, self.runs.start, outcomes)
+            run_batch(world, self.runs.start, outcomes, outputs)
             self.blueprint.check_start(world)
             needed = int(world.log_size[0])
             if needed <= capacity:
-                return Batch(outcomes, world.log[:needed].copy(), int(outcomes["steps"].sum()) * len(scene.cast))
+                vehicle_steps = int(outcomes["steps"].sum()) * len(scene.cast)
+                named = dict(zip(self.blueprint.subject_outputs, outputs.T.copy(), strict=True))
+                return Batch(outcomes, world.log[:needed].copy(), vehicle_steps, named)
             capacity = needed
 
 

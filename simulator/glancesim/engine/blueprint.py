@@ -2,30 +2,34 @@
 
 import hashlib
 import math
+from collections import Counter
+from collections.abc import Mapping
+from copy import copy
+from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from glancesim.compiled.records import Array, blank, dtype_of
 from glancesim.compiled.streams import key_of
-from glancesim.engine.log import Entry, Happening, mask_of
+from glancesim.engine.installing import Installer, plugins_of
+from glancesim.engine.log import Entry, Logged, mask_of
 from glancesim.engine.memory import Template
 from glancesim.engine.minds import Minds
 from glancesim.engine.scanning import COMPLEX, OCCUPIED
-from glancesim.engine.scene import Actor, Scene
-from glancesim.engine.state import Action, Control, Draw, Event, Fitting, Run, Vehicle, World
+from glancesim.engine.scene import Actor, Scene, each
+from glancesim.engine.sensing import MOST_OBJECTS
+from glancesim.engine.state import Draw, Event, Installation, Run, Scaling, Trigger, Vehicle, World
 from glancesim.errors import InputError
 from glancesim.models.driving.belief import NOBODY
 from glancesim.models.glances.habits import Population
 from glancesim.models.glances.logit import Odds
 from glancesim.models.glances.observed import Duration
-from glancesim.models.glances.regimes import ScriptedGlances
-from glancesim.models.responses.naturalistic import Factors
-from glancesim.models.systems.monitor import Monitor
-from glancesim.models.systems.system import address_of
+from glancesim.models.mind import Mind
+from glancesim.models.systems.car import Object
 
-_RUN, _VEHICLES, _EVENTS, _FITTINGS, _FIRST_SYSTEM = range(5)
+_RUN, _VEHICLES, _EVENTS, _TRIGGERS, _INSTALLATIONS, _FIRST_PLUGIN = range(6)
 
 
 class Blueprint:
@@ -33,51 +37,62 @@ class Blueprint:
 
     def __init__(self, scene: Scene) -> None:
         self.scene, self._names = scene, list(scene.cast)
-        self._minds = Minds()
-        actors = scene.actors
-        events = sum(len(_script_of(actor)) * len(actor.names) for actor in actors)
-        systems = [(type(system), len(actor.names)) for actor in actors for system in actor.systems]
-        blocks = [(Run, 1), (Vehicle, len(self._names)), (Event, events + 1), (Fitting, sum(n for _, n in systems))]
-        self._template = Template([*blocks, *systems], list(scene.cases.columns))
-        self._next = dict.fromkeys((_VEHICLES, _EVENTS, _FITTINGS), 0)
-        self._next_system = _FIRST_SYSTEM
-
+        self._template = Template(_blocks(scene), list(scene.cases.columns))
+        self._minds, installer = Minds(), Installer(self._template, _FIRST_PLUGIN, len(self._names))
+        self._next = dict.fromkeys((_VEHICLES, _EVENTS, _TRIGGERS, _INSTALLATIONS), 0)
         self._write_run()
-        for actor in actors:
-            self._write_actor(actor)
+        for actor in scene.actors:
+            self._write_actor(actor, installer)
+
+        self.outputs, subject = installer.outputs, self._names.index(scene.subject)
+        self.subject_outputs = {
+            name: own.slots[subject] for name, own in self.outputs.items() if own.slots[subject] >= 0
+        }
         cumulative = np.cumsum(scene.cases["weight"].to_numpy(dtype=np.float64))
-        self._shared = (
-            _join(Draw, self._template.draws),
-            np.array(scene.cases, np.float64, order="C"),
-            cumulative / cumulative[-1],
-            _join(Population, [posterior.populations for posterior in self._minds.posteriors]),
-            _join(Factors, [response.factors() for response in self._minds.calibrated]),
-            _join(Odds, [logit.odds() for logit in self._minds.logits]),
-            _join(Duration, self._minds.durations),
-            np.sort(np.array(scene.signs_m, np.float64)),
-        )
+        self._shared: dict[str, Array] = {
+            "draws": _join(Draw, self._template.draws),
+            "cases": np.array(scene.cases, np.float64, order="C"),
+            "case_shares": cumulative / cumulative[-1],
+            "populations": _join(Population, [posterior.populations for posterior in self._minds.posteriors]),
+            "scalings": _join(Scaling, installer.scalings),
+            "factors": np.concatenate([np.empty(0), *installer.factors]),
+            "output_slots": np.array(list(self.subject_outputs.values()), np.int64),
+            "odds": _join(Odds, [logit.odds() for logit in self._minds.logits]),
+            "durations": _join(Duration, self._minds.durations),
+            "signs_m": np.sort(np.array(scene.road.signs_m, np.float64)),
+        }
+
+    def with_columns(self, values: Mapping[str, float]) -> "Blueprint":
+        """With these values in all of its cases, at a hundredth of the cost of a new one."""
+        changed, cases = copy(self), self._shared["cases"].copy()
+        cases[:, self.scene.cases.columns.get_indexer(pd.Index(list(values)))] = list(values.values())
+        changed._shared = self._shared | {"cases": cases}
+        vars(changed).pop("fingerprint", None)
+        return changed
 
     @cached_property
     def fingerprint(self) -> bytes:
         """A digest of all that the engine reads. Within a process, blueprints that share it give the same runs."""
         digest = hashlib.sha256()
-        for array in (self._template.words, *self._shared):
+        for array in (self._template.words, *self._shared.values()):
             digest.update(f"{array.shape}".encode())
             digest.update(array.tobytes())
         return digest.digest()
 
     def world(
-        self, seed: int, *, other_posterior: bool = False, log: tuple[Happening, ...] = (), log_capacity: int = 0
+        self, seed: int, *, other_posterior: bool = False, log: tuple[Logged, ...] = (), log_capacity: int = 0
     ) -> World:
         """A world of its own for one thread, to be started at any run."""
-        template, block = self._template.words.copy(), self._template.block
-        memory, run = template.copy(), block(_RUN, template)
-        run["seed"], run["other_posterior"], run["log_mask"] = seed, other_posterior, mask_of(*log)
-        block(_FITTINGS, template)["own_address"] += memory.ctypes.data
-        state = block(_RUN, memory), block(_VEHICLES, memory), block(_EVENTS, memory), block(_FITTINGS, memory)
+        (memory, first), block = self._template.instance(), self._template.block
         order, watched = np.zeros((2, len(self._names)), np.int64)
-        entries, size = np.empty(log_capacity, dtype_of(Entry)), np.zeros(1, np.int64)
-        return World(*state, memory, template, *self._shared, order, watched, entries, size)
+        objects, entries = blank(Object, MOST_OBJECTS), np.empty(log_capacity, dtype_of(Entry))
+        run = block(_RUN, first)
+        run["seed"], run["other_posterior"], run["log_mask"] = seed, other_posterior, mask_of(*log)
+        run["objects_address"] = objects.ctypes.data
+        state = {name: block(number, memory) for number, name in enumerate(World._fields[:_FIRST_PLUGIN])}
+        scratch = {"order": order, "watched": watched, "objects": objects}
+        log_size = np.zeros(1, np.int64)
+        return World(**state, memory=memory, template=first, **self._shared, **scratch, log=entries, log_size=log_size)
 
     def check_start(self, world: World) -> None:
         """Raise if the run that was last started has vehicles inside each other."""
@@ -92,69 +107,91 @@ class Blueprint:
             )
 
     def _write_run(self) -> None:
-        scene = self.scene
-        values = {
-            "step_s": scene.step_s,
-            "last_step": math.ceil(scene.duration_s / scene.step_s - 1e-9),
-            "subject": self._names.index(scene.subject),
-            "lanes": 1,
-            "clear_after_s": math.inf,
-        }
-        self._template.write(self._template.block(_RUN), values | scene.road, np.array([key_of("road")]), "road")
+        scene, road = self.scene, self.scene.road
+        run = self._template.writer(Run, self._template.block(_RUN), np.array([key_of("road")]), "road")
+        run.step_s = scene.step_s
+        run.last_step = math.ceil(scene.duration_s / scene.step_s - 1e-9)
+        run.subject = self._names.index(scene.subject)
+        run.ending = scene.ending
+        run.has_traffic = scene.has_traffic
+        run.is_uneventful = scene.is_uneventful
+        run.friction_mps2 = road.friction_mps2
+        run.lanes = road.lanes
+        run.ring_m = road.ring_m
+        run.clear_after_s = road.clear_after_s
+        if scene.rare_events:
+            run.rare_events = scene.rare_events
 
     def _take(self, block: int, count: int) -> tuple[int, Array]:
         """The next unused records of a block, and the index of the first."""
         first, self._next[block] = self._next[block], self._next[block] + count
         return first, self._template.block(block)[first : first + count]
 
-    def _write_actor(self, actor: Actor) -> None:
-        keys, body = np.array([key_of(name) for name in actor.names]), actor.body
+    def _write_actor(self, actor: Actor, installer: Installer) -> None:
+        keys, template = np.array([key_of(name) for name in actor.names]), self._template
         first, vehicles = self._take(_VEHICLES, len(keys))
-        values = {"key": keys, "control": actor.control, "length_m": body["length_m"], "mass_kg": body["mass_kg"]}
-        values |= {"cues": OCCUPIED | COMPLEX * body["is_complex"], "mind": {"max_accel_mps2": body["max_accel_mps2"]}}
-        values |= {"lateral": {"lane": actor.lane, "width_m": body["width_m"]}, "start": actor.start}
-        self._template.write(vehicles, values, keys, "vehicle")
+        vehicle = template.writer(Vehicle, vehicles, keys, "vehicle")
+        vehicle.key = each(keys)
+        _describe(vehicle, actor)
         if actor.anchor is not None:
-            vehicles["start"]["anchor"] = self._names.index(actor.anchor)
+            vehicle.start.anchor = self._names.index(actor.anchor)
         if actor.ordinary_braking is not None:
-            self._template.write(vehicles["cruise"]["braking"], actor.ordinary_braking, keys, "ordinary_braking")
+            template.write(vehicles["cruise"]["braking"], actor.ordinary_braking, keys, "ordinary_braking")
         if actor.driver is not None:
-            self._template.write(vehicles["mind"], self._minds.values(actor, actor.driver), keys, "driver")
-        if actor.ordinary_braking is not None or _script_of(actor):
-            self._template.block(_RUN)["scripted"] = first + len(keys)
-        self._write_script(vehicles, _script_of(actor), keys)
-        self._write_systems(vehicles, actor, keys)
+            self._minds.set_up(template.writer(Mind, vehicles["mind"], keys, "driver"), actor, actor.driver)
+        if actor.ordinary_braking is not None or actor.script:
+            template.block(_RUN)["scripted"] = first + len(keys)
+        self._write_events(vehicle, actor, keys)
+        self._write_triggers(first, actor, keys)
+        rows, installations = self._take_each(_INSTALLATIONS, len(actor.systems), len(keys))
+        vehicle.first_installation = each(rows)
+        vehicle.stop_installation = each(rows + len(actor.systems))
+        installer.install(actor, first, vehicles, installations)
 
-    def _write_script(self, vehicles: Array, script: list[dict[str, Any]], keys: Array) -> None:
-        first, events = self._take(_EVENTS, len(script) * len(keys))
-        vehicles["next_event"] = first + len(script) * np.arange(len(keys))
-        vehicles["stop_event"] = vehicles["next_event"] + len(script)
-        for number, event in enumerate(script):
-            self._template.write(events[number :: len(script)], event, keys, f"event {number}")
+    def _take_each(self, block: int, count: int, vehicles: int) -> tuple[Array, Array]:
+        """So many records for each vehicle, with the index of each vehicle's first."""
+        first, records = self._take(block, count * vehicles)
+        return first + count * np.arange(vehicles), records
 
-    def _write_systems(self, vehicles: Array, actor: Actor, keys: Array) -> None:
-        each = len(actor.systems)
-        first, fittings = self._take(_FITTINGS, each * len(keys))
-        vehicles["first_fitting"] = first + each * np.arange(len(keys))
-        vehicles["stop_fitting"] = vehicles["first_fitting"] + each
-        for number, system in enumerate(actor.systems):
-            own, self._next_system = self._template.block(self._next_system), self._next_system + 1
-            self._template.write(own, system, keys, system.draws_key())
-            values: dict[str, Any] = {
-                "step_address": address_of(type(system)),
-                "own_address": self._template.offsets(own),
-            }
-            values |= {"key": key_of(system.key()), "share": system.share, "automates": system.automates}
-            values |= {"camera": system.camera()} if isinstance(system, Monitor) else {"steps": True}
-            self._template.write(fittings[number::each], values, keys, system.draws_key())
+    def _write_events(self, vehicle: Vehicle, actor: Actor, keys: Array) -> None:
+        timed = [(number, event) for number, event in enumerate(actor.script) if isinstance(event, Event)]
+        rows, events = self._take_each(_EVENTS, len(timed), len(keys))
+        vehicle.next_event = each(rows)
+        vehicle.stop_event = each(rows + len(timed))
+        for place, (number, event) in enumerate(timed):
+            self._template.write(events[place :: len(timed)], event, keys, f"event {number}")
+
+    def _write_triggers(self, first_vehicle: int, actor: Actor, keys: Array) -> None:
+        for number, trigger in enumerate(actor.events):
+            if isinstance(trigger, Trigger):
+                _, records = self._take(_TRIGGERS, len(keys))
+                owners, watched = first_vehicle + np.arange(len(keys)), trigger.watches or self.scene.subject
+                placed = replace(trigger, owner=each(owners), watched=self._names.index(watched))
+                self._template.write(records, placed, keys, f"event {number}")
 
 
-def _script_of(actor: Actor) -> list[dict[str, Any]]:
-    glances = actor.driver.glances if actor.driver and actor.control != Control.PLAIN else None
-    if not isinstance(glances, ScriptedGlances):
-        return list(actor.events)
-    look = {"action": Action.LOOK, "area": glances.area}
-    return [*actor.events, *(look | {"at_s": start, "duration_s": end - start} for start, end in glances.off_path_s)]
+def _blocks(scene: Scene) -> list[tuple[type, int]]:
+    lines = Counter[type]()
+    for actor in scene.actors:
+        for line in actor.script:
+            lines[type(line)] += len(actor.names)
+    installations = sum(len(actor.systems) * len(actor.names) for actor in scene.actors)
+    blocks = [(Run, 1), (Vehicle, len(scene.cast)), (Event, lines[Event] + 1), (Trigger, lines[Trigger])]
+    plugins = [(type(plugin), len(actor.names)) for actor in scene.actors for plugin in plugins_of(actor)]
+    return [*blocks, (Installation, installations), *plugins]
+
+
+def _describe(vehicle: Vehicle, actor: Actor) -> None:
+    body = actor.body
+    vehicle.control = actor.control
+    vehicle.is_recorded = actor.is_recorded
+    vehicle.start = actor.start
+    vehicle.length_m = body.length_m
+    vehicle.mass_kg = body.mass_kg
+    vehicle.cues = OCCUPIED | COMPLEX if body.is_complex else OCCUPIED
+    vehicle.mind.max_accel_mps2 = body.max_accel_mps2
+    vehicle.lateral.lane = actor.lane
+    vehicle.lateral.width_m = body.width_m
 
 
 def _join(cls: type, parts: list[Array]) -> Array:

@@ -7,7 +7,7 @@ block it for a while and are then cleared.
 import math
 
 from glancesim.compiled.jit import rule
-from glancesim.engine.log import Happening, note
+from glancesim.engine.log import Logged, note
 from glancesim.engine.motion import speed_in
 from glancesim.engine.road import ahead_count, distance, find_all_leads, gap_between, neighbour
 from glancesim.engine.scanning import CHANGING_LANE
@@ -23,8 +23,8 @@ _SIDE_ON_M = 0.05
 @rule
 def is_at_its_lead(vehicle: Vehicle, step_s: float) -> bool:
     """Whether the gap could close in this step. This quick test spares most vehicles the search for contact."""
-    sight = vehicle.mind.sight
-    return sight.gap_m < (vehicle.speed_mps - sight.lead_speed_mps + 40 * step_s) * step_s
+    mind = vehicle.mind
+    return mind.gap_m < (vehicle.speed_mps - mind.lead_speed_mps + 40 * step_s) * step_s
 
 
 @rule
@@ -75,7 +75,7 @@ def _collide(world: World, index: int, ahead: int, gap_m: float, ahead_s: float)
     is_side_on = gap_m < -_SIDE_ON_M
     if rear.control != Control.WRECK or front.control != Control.WRECK:
         time_s, closing_mps = run.time_s + ahead_s, abs(rear_mps - front_mps)
-        note(world, index, time_s, Happening.CRASH, ahead)
+        note(world, index, time_s, Logged.CRASH, ahead)
         world.vehicles[run.subject].outcome.traffic.all_crashes += 1
         _record_blow(rear, front, abs(common_mps - front_mps), is_side_on)
         _wreck(rear, time_s, closing_mps, abs(rear_mps - common_mps), is_side_on)
@@ -95,7 +95,7 @@ def _record_blow(rear: Vehicle, front: Vehicle, delta_v_mps: float, is_side_on: 
     if math.isnan(front.outcome.traffic.struck_delta_v_mps):
         front.outcome.traffic.struck_delta_v_mps = delta_v_mps
     front.outcome.traffic.struck_from_behind |= not is_side_on
-    rear.mind.sight.max_inverse_tau = math.inf
+    rear.mind.max_inverse_tau = math.inf
 
 
 @rule

@@ -3,32 +3,31 @@
 import math
 
 from glancesim.compiled.jit import rule
-from glancesim.engine.log import Happening, note
 from glancesim.engine.looking import look, report_gaze
-from glancesim.engine.pedals import is_tick, work_pedals
-from glancesim.engine.perceiving import take_in_road
+from glancesim.engine.responding import is_tick, is_weighing_threat, take_in_road, weigh_threat, work_brake, work_pedals
 from glancesim.engine.road import gap_between
 from glancesim.engine.routine import drive_routinely, judge_threat, watch_lead
 from glancesim.engine.state import Control, Run, Vehicle, World
 from glancesim.engine.systems import assist, sound_alerts
 from glancesim.models.driving.belief import NOBODY
-from glancesim.models.glances.clock import hold_eyes
 from glancesim.models.glances.gaze import next_shift_s
-from glancesim.models.responses.braking import press_brake
-from glancesim.models.responses.looming import THREAT_INVERSE_TAU, inverse_tau_reaches, optics
-from glancesim.models.responses.response import respond
+from glancesim.models.responses.looming import optics
 
 
 @rule
 def look_ahead(world: World, vehicle: Vehicle) -> None:
-    sight = vehicle.mind.sight
-    sight.gap_m, sight.lead_speed_mps, sight.lead_accel_mps2, sight.inverse_tau = math.inf, vehicle.speed_mps, 0.0, 0.0
-    if vehicle.lead != NOBODY:
-        lead: Vehicle = world.vehicles[vehicle.lead]
-        sight.gap_m = gap_between(world.runs[0], vehicle, lead)
-        sight.lead_speed_mps, sight.lead_accel_mps2 = lead.speed_mps, lead.accel_mps2
-        sight.inverse_tau = optics(sight.gap_m, vehicle.speed_mps - lead.speed_mps)[0]
-        sight.max_inverse_tau = max(sight.max_inverse_tau, sight.inverse_tau)
+    mind = vehicle.mind
+    if vehicle.lead == NOBODY:
+        mind.gap_m = math.inf
+        mind.lead_speed_mps = vehicle.speed_mps
+        mind.lead_accel_mps2 = mind.inverse_tau = 0.0
+        return
+    lead: Vehicle = world.vehicles[vehicle.lead]
+    mind.gap_m = gap_between(world.runs[0], vehicle, lead)
+    mind.lead_speed_mps = lead.speed_mps
+    mind.lead_accel_mps2 = lead.accel_mps2
+    mind.inverse_tau = optics(mind.gap_m, vehicle.speed_mps - lead.speed_mps)[0]
+    mind.max_inverse_tau = max(mind.max_inverse_tau, mind.inverse_tau)
 
 
 @rule
@@ -36,8 +35,8 @@ def drive(world: World, index: int) -> None:
     """For a vehicle with a driver, or a plain traffic agent."""
     vehicle: Vehicle = world.vehicles[index]
     mind, time_s = vehicle.mind, world.runs[0].time_s
-    ticks = mind.is_naturalistic and is_tick(mind, time_s)
-    if not (mind.is_naturalistic or mind.gaze.clock.off_path):
+    ticks = is_tick(mind, time_s)
+    if not (mind.wiring.follows or mind.gaze.clock.off_path):
         watch_lead(world, vehicle, time_s)
     if ticks:
         work_pedals(world, vehicle)
@@ -45,14 +44,14 @@ def drive(world: World, index: int) -> None:
         drive_routinely(world, index)
     if vehicle.control == Control.PLAIN:
         return
-    if vehicle.control == Control.DRIVER and not mind.is_naturalistic:
+    if vehicle.control == Control.DRIVER and not mind.wiring.follows:
         judge_threat(world, vehicle)
     if vehicle.is_assisted:
         assist(world, index)
     was_off_path = _attend(world, index)
     if ticks:
         take_in_road(world, vehicle, was_off_path)
-    _brake_if_due(world, index)
+    work_brake(world, index)
 
 
 @rule
@@ -76,8 +75,8 @@ def _attend(world: World, index: int) -> bool:
                 if run.hazard_s < min(due_s, end_s) and (has_shifted or time_s <= run.hazard_s):
                     vehicle.outcome.last_off_path_point = gaze.focus.point
                     vehicle.outcome.off_path_at_hazard |= time_s <= run.hazard_s
-            if _has_threat_to_weigh(vehicle):
-                _perceive(vehicle, run, time_s, min(due_s, end_s))
+            if not vehicle.mind.wiring.follows and is_weighing_threat(vehicle.mind):
+                weigh_threat(vehicle, run, time_s, min(due_s, end_s))
             time_s = due_s
         if due_s >= end_s:
             return was_off_path
@@ -86,59 +85,3 @@ def _attend(world: World, index: int) -> bool:
         else:
             look(world, index, due_s)
             has_shifted = True
-
-
-@rule
-def _has_threat_to_weigh(vehicle: Vehicle) -> bool:
-    """False in quiet driving and once braking has begun, when `_perceive` would change nothing."""
-    mind = vehicle.mind
-    if mind.is_naturalistic:
-        return False
-    is_looming = mind.sight.surprising or mind.sight.inverse_tau > THREAT_INVERSE_TAU / 2
-    return mind.ramp.onset_s == math.inf and (is_looming or mind.response.evidence.level > 0)
-
-
-@rule
-def _perceive(vehicle: Vehicle, run: Run, from_s: float, until_s: float) -> None:
-    mind = vehicle.mind
-    looming, clock = mind.looming, mind.gaze.clock
-    looming.from_s, looming.until_s, looming.sensed_s = from_s, until_s, run.time_s
-    looming.gap_m, looming.speed_mps = mind.sight.gap_m, vehicle.speed_mps
-    looming.lead_speed_mps, looming.lead_accel_mps2 = mind.sight.lead_speed_mps, mind.sight.lead_accel_mps2
-    looming.expected_inverse_tau = vehicle.car.expected_inverse_tau
-    looming.inverse_tau_from, looming.theta_dot_from = _optics_in(vehicle, from_s - run.time_s)
-    looming.inverse_tau_until, looming.theta_dot_until = _optics_in(vehicle, until_s - run.time_s)
-    respond(mind.response, looming, mind.gaze.focus.point, mind.sight.surprising)
-    seen_s = math.inf if clock.off_path else inverse_tau_reaches(looming, THREAT_INVERSE_TAU)
-    hold_eyes(clock, min(seen_s, mind.response.due_s), math.inf)
-
-
-@rule
-def _optics_in(vehicle: Vehicle, ahead_s: float) -> tuple[float, float]:
-    """Looming a moment into the step, if both vehicles keep their accelerations."""
-    sight = vehicle.mind.sight
-    closing_mps = vehicle.speed_mps - sight.lead_speed_mps
-    change_mps = (vehicle.accel_mps2 - sight.lead_accel_mps2) * ahead_s
-    return optics(sight.gap_m - (closing_mps + change_mps / 2) * ahead_s, closing_mps + change_mps)
-
-
-@rule
-def _brake_if_due(world: World, index: int) -> None:
-    run: Run = world.runs[0]
-    vehicle: Vehicle = world.vehicles[index]
-    mind = vehicle.mind
-    outcome = vehicle.outcome
-    if mind.ramp.onset_s < math.inf:
-        outcome.peak_decel_mps2 = max(outcome.peak_decel_mps2, -vehicle.accel_mps2)
-    elif mind.response.due_s < run.time_s + run.step_s:
-        onset_s = max(mind.response.due_s, run.time_s)
-        inverse_tau, _ = _optics_in(vehicle, onset_s - run.time_s)
-        if mind.is_naturalistic:
-            mind.ramp.onset_s, mind.ramp.jerk_mps3 = onset_s, math.inf  # `work_pedals` moves the peak
-            vehicle.is_taken_over |= onset_s >= run.hazard_s
-        else:
-            press_brake(mind.ramp, mind.braking, onset_s, inverse_tau, run.friction_mps2)
-            world.vehicles[run.subject].outcome.traffic.all_emergency_brakings += 1
-        note(world, index, onset_s, Happening.BRAKE, 0)
-        if math.isnan(outcome.brake_onset_s):
-            outcome.brake_onset_s, outcome.brake_inverse_tau = onset_s, inverse_tau

@@ -5,7 +5,7 @@ import math
 from glancesim.compiled.jit import rule
 from glancesim.engine.lane_changes import CONFLICT_MPS2
 from glancesim.engine.road import gap_ahead
-from glancesim.engine.state import Control, Run, Vehicle, World
+from glancesim.engine.state import Control, Ending, Run, Vehicle, World
 from glancesim.models.driving.belief import NOBODY
 from glancesim.models.driving.kinematics import requires_more_than, threat_is_over
 
@@ -17,8 +17,9 @@ _CREEPING_MPS, _SETTLED_MPS = 0.5, 0.1
 def is_over(world: World) -> bool:
     run: Run = world.runs[0]
     subject: Vehicle = world.vehicles[run.subject]
-    if run.ends_early:
-        return run.steps >= run.last_step or _is_decided(world, subject)
+    if run.ending != Ending.PLAYED_OUT:
+        is_out = subject.control >= Control.WRECK or run.steps >= run.last_step
+        return is_out or (run.ending == Ending.DECIDED and _is_decided(world, subject))
     if run.steps < run.last_step:
         return False
     is_traffic_alone = subject.start.gives_way
@@ -27,14 +28,14 @@ def is_over(world: World) -> bool:
 
 @rule
 def _is_decided(world: World, subject: Vehicle) -> bool:
-    """A conflict ends with a crash, or once the follower can no longer catch its lead."""
-    if subject.control == Control.WRECK or world.runs[0].is_uneventful:
-        return subject.control == Control.WRECK
+    """Whether the follower can no longer catch its lead."""
+    if subject.lead == NOBODY:
+        return True
     lead: Vehicle = world.vehicles[subject.lead]
     may_slow = lead.next_event < lead.stop_event or _is_slowing(lead)
     safe_mps = 0.0 if may_slow else lead.speed_mps
-    follows = subject.mind.feet.saw_road and subject.mind.response.responsive and not subject.commanded
-    if follows and subject.mind.sight.gap_m > 1:  # routine following would take for ever to close the rest
+    follows = subject.mind.pedals.saw_road and subject.mind.responsive and not subject.commanded
+    if follows and subject.mind.gap_m > 1:  # routine following would take for ever to close the rest
         safe_mps += _SETTLED_MPS
     return subject.speed_mps <= safe_mps and not _may_speed_up(world, subject)
 
@@ -57,6 +58,9 @@ def _is_slowing(vehicle: Vehicle) -> bool:
 
 @rule
 def _is_played_out(world: World) -> bool:
+    for index in range(len(world.triggers)):
+        if world.triggers[index].due_s < math.inf and not world.triggers[index].is_done:
+            return False
     for index in range(len(world.vehicles)):
         vehicle: Vehicle = world.vehicles[index]
         if vehicle.control != Control.GONE and (_has_script_left(vehicle) or _is_in_conflict(world, vehicle)):

@@ -1,32 +1,43 @@
 """Systems at the start of a run: who has them, and the glances that a monitor has already seen."""
 
+import math
+
 from glancesim.compiled.jit import rule
 from glancesim.compiled.streams import Key, key_of, open_stream, subkey, uniform
-from glancesim.engine.state import Fitting, Run, Vehicle, World
+from glancesim.engine.state import Installation, Run, Vehicle, World
 from glancesim.engine.systems import inform_monitors, sound_alerts
-from glancesim.models.glances.clock import earlier_glance_s, next_glance, on_task
+from glancesim.models.glances.clock import earlier_glance_s, next_glance
+from glancesim.models.glances.gaze import given_target
+from glancesim.models.glances.glance import BY_THE_LOGIT
 from glancesim.models.glances.logit import FIRST_OFF_PATH, POINTS, Focal, choose, stages_in
 
-_CAMERA, _HISTORY, _AREAS = map(key_of, ("camera", "history", "areas in history"))
-_FORWARD, _IN_VEHICLE = int(Focal.LANE_PERCEPTION), int(Focal.IN_VEHICLE)
+_CAMERA, _NOISE, _HISTORY, _AREAS = map(key_of, ("camera", "noise", "history", "areas in history"))
+_FORWARD = int(Focal.LANE_PERCEPTION)
 
 
 @rule
 def equip(world: World, vehicle: Vehicle, key: Key) -> bool:
-    """Fit each system with the chance of its share. True if one of them automates the driving."""
-    automated = any_fitted = False
-    for slot in range(vehicle.first_fitting, vehicle.stop_fitting):
-        fitting: Fitting = world.fittings[slot]
-        open_stream(fitting.stream, key, fitting.key)
-        is_fitted = uniform(fitting.stream) < fitting.share
-        fitting.steps &= is_fitted
-        fitting.camera.is_fitted &= is_fitted
-        open_stream(fitting.camera.stream, subkey(key, fitting.key), _CAMERA)
-        automated |= is_fitted and fitting.automates
-        any_fitted |= fitting.steps
-        vehicle.is_monitored |= fitting.camera.is_fitted
-    vehicle.is_assisted = any_fitted
+    """Install each system with the chance of its share. True if one of them automates the driving."""
+    automated, stream = False, world.runs[0].stream
+    for slot in range(vehicle.first_installation, vehicle.stop_installation):
+        installation: Installation = world.installations[slot]
+        open_stream(stream, key, installation.key)
+        if uniform(stream) < installation.share:
+            open_stream(installation.camera.stream, subkey(key, installation.key), _CAMERA)
+            installation.noise_key = subkey(subkey(key, installation.draws_key), _NOISE)
+            automated |= installation.automates
+            vehicle.is_assisted |= installation.steps
+            vehicle.is_monitored |= installation.watches
+        else:
+            _leave_out(world, installation)
     return automated
+
+
+@rule
+def _leave_out(world: World, installation: Installation) -> None:
+    installation.steps = installation.watches = False
+    for slot in range(installation.first_slot, installation.stop_slot):
+        world.memory[slot] = math.nan  # which is what its outputs then are
 
 
 @rule
@@ -35,13 +46,14 @@ def replay_history(world: World, index: int, key: Key) -> None:
 
     The clock is the same process backwards, so the past is drawn behind the glance that the run starts in, and
     the run stays that of an unmonitored driver. Only an alert that is acted on sends the driver another way.
+    A glance model's clock is in the past still, and only goes forwards.
     """
     vehicle: Vehicle = world.vehicles[index]
     run: Run = world.runs[0]
     gaze, clock = vehicle.mind.gaze, vehicle.mind.gaze.clock
     off_path, started_s, ends_s = clock.off_path, clock.started_s, clock.ends_s
     back, from_s, history = 0, started_s, subkey(key, _HISTORY)
-    while from_s > -vehicle.mind.history_s:
+    while from_s > -vehicle.mind.history_s and not clock.model.step_address:
         back += 1
         from_s -= earlier_glance_s(clock, world.durations, history, back, off_path != (back % 2 == 1))
 
@@ -59,7 +71,7 @@ def replay_history(world: World, index: int, key: Key) -> None:
         back, from_s = -1 if clock.breaks_sequence else back - 1, clock.ends_s
         if back < 0:
             next_glance(clock, world.durations, from_s)
-    if clock.started_s != started_s:
+    if clock.started_s != started_s and not clock.model.step_address:
         gaze.next_stage_s = max(clock.started_s, -2.0 - uniform(run.stream))
 
 
@@ -67,7 +79,9 @@ def replay_history(world: World, index: int, key: Key) -> None:
 def _area(world: World, vehicle: Vehicle) -> int:
     """A past off-path glance goes to one area, by spare attention alone."""
     mind, clock = vehicle.mind, vehicle.mind.gaze.clock
-    if not clock.off_path or on_task(clock, clock.started_s):
-        return _IN_VEHICLE if clock.off_path else _FORWARD
+    if not clock.off_path:
+        return _FORWARD
+    if given_target(clock) != BY_THE_LOGIT:
+        return given_target(clock)
     mind.gaze.focus.glance_stages = stages_in(clock.ends_s - clock.started_s)
     return choose(world.odds[mind.odds], mind.gaze.focus, FIRST_OFF_PATH, POINTS, uniform(world.runs[0].stream))

@@ -3,7 +3,7 @@
 import math
 
 from glancesim.compiled.jit import rule
-from glancesim.engine.log import Happening, note
+from glancesim.engine.log import Logged, note
 from glancesim.engine.road import (
     ahead_count,
     behind_count,
@@ -67,7 +67,7 @@ def change_lane(world: World, index: int, lane: int, time_s: float, duration_s: 
     if lane != vehicle.lateral.lane:
         steer_to(vehicle.lateral, lane, time_s, duration_s)
         vehicle.cues, vehicle.changed_s = vehicle.cues | CHANGING_LANE, time_s
-        note(world, index, time_s, Happening.LANE_CHANGE, lane)
+        note(world, index, time_s, Logged.LANE_CHANGE, lane)
 
 
 @rule

@@ -7,7 +7,7 @@ from glancesim.compiled.records import Record
 from glancesim.engine.state import World
 
 
-class Happening(IntEnum):
+class Logged(IntEnum):
     GLANCE = 0  # the eyes reach another area; all on-path points count as one
     FIXATION = 1
     ALERT = 2
@@ -22,26 +22,26 @@ class Entry(Record):
     run: int
     vehicle: int
     time_s: float
-    happening: Happening
-    detail: int  # the focal point, the fitting that warned, the vehicle struck or the new lane
+    kind: Logged
+    detail: int  # the focal point, the installation that warned, the vehicle struck or the new lane
 
 
-def mask_of(*happenings: Happening) -> int:
-    return sum(1 << happening for happening in happenings)
-
-
-@rule
-def is_logged(world: World, happening: Happening) -> bool:
-    return bool(world.runs[0].log_mask >> happening.value & 1)
+def mask_of(*kinds: Logged) -> int:
+    return sum(1 << kind for kind in kinds)
 
 
 @rule
-def note(world: World, vehicle: int, time_s: float, happening: Happening, detail: int) -> None:
+def is_logged(world: World, kind: Logged) -> bool:
+    return bool(world.runs[0].log_mask >> kind.value & 1)
+
+
+@rule
+def note(world: World, vehicle: int, time_s: float, kind: Logged, detail: int) -> None:
     """Add an entry if it is wanted. A full log only counts, so that its owner can see the overflow."""
-    if is_logged(world, happening):
+    if is_logged(world, kind):
         size = world.log_size[0]
         world.log_size[0] = size + 1
         if size < len(world.log):
             entry: Entry = world.log[size]
             entry.run, entry.vehicle, entry.time_s = world.runs[0].number, vehicle, time_s
-            entry.happening, entry.detail = happening, detail
+            entry.kind, entry.detail = kind, detail

@@ -5,7 +5,7 @@ import math
 from glancesim.compiled.jit import rule
 from glancesim.engine.choices import pack_choice
 from glancesim.engine.lane_changes import has_looked
-from glancesim.engine.log import Happening, is_logged, note
+from glancesim.engine.log import Logged, is_logged, note
 from glancesim.engine.scanning import gather_cues, sees_brake_lights, take_in
 from glancesim.engine.state import Vehicle, World
 from glancesim.engine.systems import inform_monitors
@@ -24,13 +24,15 @@ def look(world: World, index: int, time_s: float) -> None:
         note_context(vehicle)
         if mind.waits_for_brake_lights and sees_brake_lights(world, vehicle, time_s):
             gaze.clock.ends_s = time_s + STAGE_S
+    if gaze.clock.model.step_address:
+        note_traffic(vehicle)
     first, stop = shift_gaze(gaze, world.durations, time_s)
     if first < stop:
         intention = int(mind.plan.wanted_lane != 0)
         gather_cues(world, vehicle, first, stop, time_s)
         choose_point(gaze, world.odds[mind.odds + intention], first, stop, time_s)
-        if is_logged(world, Happening.CHOICE) and time_s >= 0:
-            note(world, index, time_s, Happening.CHOICE, pack_choice(gaze.focus, origin, enduring, stop, intention))
+        if is_logged(world, Logged.CHOICE) and time_s >= 0:
+            note(world, index, time_s, Logged.CHOICE, pack_choice(gaze.focus, origin, enduring, stop, intention))
     if world.runs[0].lanes > 1:
         take_in(world, vehicle, gaze.focus.point, time_s)
         mind.plan.glances_waited += missing_mirror and not gaze.clock.off_path
@@ -41,7 +43,16 @@ def look(world: World, index: int, time_s: float) -> None:
 @rule
 def note_context(vehicle: Vehicle) -> None:
     mind = vehicle.mind
-    mind.gaze.clock.off_scale = glance_scale(mind.glance_context, vehicle.speed_mps, mind.sight.gap_m)
+    mind.gaze.clock.off_scale = glance_scale(mind.glance_context, vehicle.speed_mps, mind.gap_m)
+
+
+@rule
+def note_traffic(vehicle: Vehicle) -> None:
+    """For a glance model."""
+    glance = vehicle.mind.gaze.clock.glance
+    glance.speed_mps = vehicle.speed_mps
+    glance.gap_m = vehicle.mind.gap_m
+    glance.lead_speed_mps = vehicle.mind.lead_speed_mps
 
 
 @rule
@@ -51,9 +62,9 @@ def report_gaze(world: World, index: int, time_s: float) -> None:
     point, before = vehicle.mind.gaze.focus.point, vehicle.mind.reported_point
     if point != before:
         vehicle.mind.reported_point = point
-        note(world, index, time_s, Happening.FIXATION, point)
+        note(world, index, time_s, Logged.FIXATION, point)
         if _is_another_area(point, before):
-            note(world, index, time_s, Happening.GLANCE, point)
+            note(world, index, time_s, Logged.GLANCE, point)
         if vehicle.is_monitored and _is_another_area(point, vehicle.mind.monitored_point):
             inform_monitors(world, vehicle, point, time_s)
 

@@ -1,18 +1,18 @@
-"""From a driver's settings to the values of its record, and to the tables that drivers share."""
+"""From a driver's settings to its record, and to the tables that drivers share."""
 
-import math
 from typing import Any
 
 from glancesim.compiled.records import Array
 from glancesim.engine.scene import Actor
-from glancesim.engine.state import Control
 from glancesim.models.driver import Driver
-from glancesim.models.glances.glance_file import GlanceFile
+from glancesim.models.glances.gaze import Gaze
+from glancesim.models.glances.glance_model import Regime
 from glancesim.models.glances.logit import Intention, Logit
+from glancesim.models.glances.observed import Observed
 from glancesim.models.glances.posterior import Condition, Posterior, load_posterior
-from glancesim.models.glances.regimes import ScriptedGlances, TimedTask
-from glancesim.models.responses.naturalistic import Naturalistic
-from glancesim.models.responses.response import Family
+from glancesim.models.linking import code_of
+from glancesim.models.mind import Mind, Wiring
+from glancesim.models.responses.response import Response
 from glancesim.models.systems.monitor import Monitor
 
 
@@ -21,62 +21,60 @@ class Minds:
         self.posteriors: list[Posterior] = []
         self.logits: list[Logit] = []
         self.durations: list[Array] = []
-        self.calibrated: list[Naturalistic] = []
 
-    def values(self, actor: Actor, driver: Driver) -> dict[str, Any]:
-        """Fields of the record `Mind`."""
-        is_plain = actor.control == Control.PLAIN
-        plan = {"by_choice": actor.changes_lanes, "checks_mirror": is_plain or driver.glances == "attentive"}
-        values: dict[str, Any] = {"plan": plan, "following": driver.following, "lane_changing": driver.lane_changing}
-        if is_plain:
-            return values | {"domains": driver.domains}
-        family = next(family for family in Family if driver.response.model.startswith(family.name.lower()))
-        posterior = load_posterior(driver.posterior, driver.condition)
-        first, count = self._draws(posterior)
-        if isinstance(driver.response, Naturalistic):
-            values |= self._factors(driver.response) | {"waits_for_brake_lights": bool(driver.glance_context)}
-        if driver.glance_context and posterior.is_of_open_road and not isinstance(driver.glances, GlanceFile):
-            values["glance_context"] = driver.glance_context
+    def set_up(self, mind: Mind, actor: Actor, driver: Driver) -> None:
+        mind.following = driver.following
+        mind.lane_changing = driver.lane_changing
+        mind.domains = driver.domains
+        mind.plan.by_choice = actor.changes_lanes
+        mind.plan.checks_mirror = not actor.attending or driver.regime.knows_mirror
+        if actor.attending:
+            self._set_up_glances(mind, actor, driver)
+            _wire(mind.wiring, type(driver.response))
+            mind.non_response = driver.non_response
+            mind.braking = driver.ramp  # type: ignore[assignment]  # limits fill the fields that they share with a ramp
+            mind.warning = driver.warning
+
+    def _set_up_glances(self, mind: Mind, actor: Actor, driver: Driver) -> None:
+        posterior, regime = load_posterior(driver.posterior, driver.condition), driver.regime
+        mind.first_population, mind.populations = self._draws(posterior)
         if any(system.automates for system in actor.systems):
-            automated = self._draws(load_posterior(driver.posterior, Condition.ACC_LKA))
-            values |= dict(zip(("first_automated", "automated"), automated, strict=True))
-        return values | {
-            "first_population": first,
-            "populations": count,
-            "domains": driver.domains,
-            "odds": len(Intention) * _place_in(self.logits, driver.logit),
-            "gaze": {"logit_only": driver.glances == "logit", "clock": self._clock(driver)},
-            "history_s": max((s.history_s for s in actor.systems if isinstance(s, Monitor)), default=0.0),
-            "response": {"family": family, family.name.lower(): driver.response},
-            "non_response": driver.non_response,
-            "braking": driver.ramp,
-            "warning": driver.warning,
-        }
+            mind.first_automated, mind.automated = self._draws(load_posterior(driver.posterior, Condition.ACC_LKA))
+        if driver.glance_context:
+            mind.waits_for_brake_lights = driver.response.follows
+            if posterior.is_of_open_road and regime.durations is None:
+                mind.glance_context = driver.glance_context
+        mind.odds = len(Intention) * _place_in(self.logits, driver.logit)
+        mind.history_s = max((own.history_s for own in actor.systems if isinstance(own, Monitor)), default=0.0)
+        self._set_up_gaze(mind.gaze, regime)
 
-    def _factors(self, response: Naturalistic) -> dict[str, Any]:
-        earlier = self.calibrated[: _place_in(self.calibrated, response)]
-        first = sum(len(other.factors()) for other in earlier)
-        return {"is_naturalistic": True, "first_factors": first, "factors": len(response.factors())}
+    def _set_up_gaze(self, gaze: Gaze, regime: Regime) -> None:
+        gaze.logit_only = regime.logit_only
+        gaze.clock.attentive = not regime.has_clock
+        gaze.clock.task_s = regime.task_s
+        if regime.durations is not None:
+            self._observe(gaze.clock.habits.observed_off, regime.durations.off_path)
+            if regime.durations.on_path is not None:
+                self._observe(gaze.clock.habits.observed_on, regime.durations.on_path)
 
     def _draws(self, posterior: Posterior) -> tuple[int, int]:
         earlier = self.posteriors[: _place_in(self.posteriors, posterior)]
         return sum(len(other.draws) for other in earlier), len(posterior.draws)
 
-    def _observed(self, table: Array) -> dict[str, Any]:
+    def _observe(self, observed: Observed, table: Array) -> None:
         first = sum(map(len, self.durations))
         self.durations.append(table.ravel())
-        return {"first": first, "stop": first + table.shape[1], "resamples": len(table)}
+        observed.first = first
+        observed.stop = first + table.shape[1]
+        observed.resamples = len(table)
 
-    def _clock(self, driver: Driver) -> dict[str, Any]:
-        glances = driver.glances
-        if isinstance(glances, GlanceFile):
-            tables = {"observed_off": glances.durations.off_path, "observed_on": glances.durations.on_path}.items()
-            return {"task_s": math.inf, "habits": {name: self._observed(t) for name, t in tables if t is not None}}
-        if isinstance(glances, TimedTask):
-            return {"task_s": glances.task_s}
-        if isinstance(glances, ScriptedGlances) or glances in ("attentive", "logit", "recorded"):
-            return {"attentive": True}
-        return {"task_s": math.inf if glances == "task" else 0.0}
+
+def _wire(wiring: Wiring, response: type[Response]) -> None:
+    wiring.follows = response.follows
+    wiring.sees_off_path = response.sees_off_path
+    wiring.only_in_threats = response.only_in_threats
+    if response.follows:
+        wiring.pedals_address = code_of(response, "work_pedals").address
 
 
 def _place_in(known: list[Any], item: Any) -> int:

@@ -10,15 +10,15 @@ from glancesim.models.driving.belief import NOBODY, believed_gap
 from glancesim.models.driving.following import free_road, interaction
 from glancesim.models.driving.kinematics import requires_more_than, threat_is_over
 from glancesim.models.glances.clock import release_eyes
-from glancesim.models.responses.response import calm_down
+from glancesim.models.mind import let_go
 
 
 @rule
 def watch_lead(world: World, vehicle: Vehicle, time_s: float) -> None:
     """Eyes anywhere on-path see whatever is in the lane ahead."""
-    sight, lead = vehicle.mind.sight, vehicle.mind.lead
+    mind, lead = vehicle.mind, vehicle.mind.lead
     lead.vehicle, lead.seen_s = vehicle.lead, time_s
-    lead.rear_m, lead.speed_mps = vehicle.odometer_m + sight.gap_m, sight.lead_speed_mps
+    lead.rear_m, lead.speed_mps = vehicle.odometer_m + mind.gap_m, mind.lead_speed_mps
     if vehicle.lead != NOBODY:
         notice_cut_in(vehicle, world.vehicles[vehicle.lead], time_s)
 
@@ -28,7 +28,9 @@ def drive_routinely(world: World, index: int) -> None:
     run: Run = world.runs[0]
     vehicle: Vehicle = world.vehicles[index]
     if not vehicle.commanded:
-        vehicle.planned_mps2 = vehicle.mind.feet.accel_mps2 if vehicle.mind.is_naturalistic else _follow(world, vehicle)
+        vehicle.planned_mps2 = (
+            vehicle.mind.pedals.accel_mps2 if vehicle.mind.wiring.follows else _follow(world, vehicle)
+        )
     if vehicle.lateral.changing:
         turn_back_if_blocked(world, index)
     if run.time_s >= vehicle.mind.plan.next_thought_s:
@@ -38,14 +40,14 @@ def drive_routinely(world: World, index: int) -> None:
 @rule
 def judge_threat(world: World, vehicle: Vehicle) -> None:
     """Looming that routine braking will deal with is expected. Once a threat has passed, routine resumes."""
-    mind, sight, clock = vehicle.mind, vehicle.mind.sight, vehicle.mind.gaze.clock
+    mind, clock = vehicle.mind, vehicle.mind.gaze.clock
     time_s = world.runs[0].time_s
-    state = (*_in_mid_step(vehicle, world.runs[0]), sight.lead_accel_mps2)
-    sight.surprising = requires_more_than(mind.following.decel_mps2, *state)
+    state = (*_in_mid_step(vehicle, world.runs[0]), mind.lead_accel_mps2)
+    mind.surprising = requires_more_than(mind.following.decel_mps2, *state)
     if clock.held_from_s <= time_s and not clock.off_path and threat_is_over(*state):
         release_eyes(clock, world.durations, time_s)
-        calm_down(mind.response)
-        mind.ramp.onset_s = math.inf
+        if math.isnan(mind.decel_mps2):  # a model that says how hard to brake also says when to stop
+            let_go(mind)
 
 
 @rule
@@ -63,10 +65,10 @@ def is_merging(world: World, vehicle: Vehicle) -> bool:
 @rule
 def _in_mid_step(vehicle: Vehicle, run: Run) -> tuple[float, float, float]:
     """The gap and both speeds. Deciding a whole step on the state at its start would add half a step's delay."""
-    sight, half_s = vehicle.mind.sight, run.step_s / 2
+    mind, half_s = vehicle.mind, run.step_s / 2
     speed_mps = max(vehicle.speed_mps + vehicle.accel_mps2 * half_s, 0.0)
-    lead_mps = max(sight.lead_speed_mps + sight.lead_accel_mps2 * half_s, 0.0)
-    return sight.gap_m + (sight.lead_speed_mps - vehicle.speed_mps) * half_s, speed_mps, lead_mps
+    lead_mps = max(mind.lead_speed_mps + mind.lead_accel_mps2 * half_s, 0.0)
+    return mind.gap_m + (mind.lead_speed_mps - vehicle.speed_mps) * half_s, speed_mps, lead_mps
 
 
 @rule

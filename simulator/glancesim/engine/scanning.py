@@ -9,7 +9,7 @@ from glancesim.engine.road import ahead_count, behind_count, distance, gap_betwe
 from glancesim.engine.state import Run, Vehicle, World
 from glancesim.models.driving.belief import NOBODY, Belief, slot_for
 from glancesim.models.glances.logit import CUES, FIRST_ADJACENT, FIRST_OFF_PATH, STAGE_S, Cue, Focal, domain_ends
-from glancesim.models.responses.naturalistic import TICK_S
+from glancesim.models.mind import TICK_S
 
 OCCUPIED, DECELERATING, CHANGING_LANE, STATE_CHANGE, COMPLEX = (1 << cue for cue in Cue)
 MIRROR, _ROADSIDE = int(Focal.MIRROR), int(Focal.ROADSIDE)

@@ -1,15 +1,18 @@
 """A description of what to simulate. Any number in it may be a distribution, or a column of the case table."""
 
+import math
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
-from glancesim.engine.state import Control
+from glancesim.compiled.records import Array
+from glancesim.engine.state import Action, Control, Ending, Event, Start, Trigger
 from glancesim.models.driver import Driver
-from glancesim.models.driving.bodies import BODIES
+from glancesim.models.driving.bodies import BODIES, Body
 from glancesim.models.driving.manoeuvres import OrdinaryBraking
+from glancesim.models.glances.rare_events import RareEvents
 from glancesim.models.systems.system import System
 
 
@@ -20,47 +23,80 @@ class Column:
     name: str
 
 
+def column(name: str) -> Any:
+    """A `Column`, for a field that is typed as the number which each run will find there."""
+    return Column(name)
+
+
+def each(values: Array) -> Any:
+    """The same for a value per vehicle of an actor."""
+    return values
+
+
+def is_manoeuvre(line: Event | Trigger) -> bool:
+    """Whether it changes a speed or a lane."""
+    return (line.event if isinstance(line, Trigger) else line).action != Action.LOOK
+
+
 @dataclass(frozen=True)
 class Actor:
-    """One vehicle, or several alike, for which a value may be an array with an entry each.
-
-    `start` and each of `events` hold fields of the records `Start` and `Event`, and `body` those of a `Body`.
-    """
+    """One vehicle, or several alike."""
 
     names: tuple[str, ...]
-    start: dict[str, Any]
+    start: Start
     control: Control = Control.SCRIPTED
     anchor: str | None = None
-    lane: Any = 1
-    body: dict[str, Any] = field(default_factory=BODIES["car"]._asdict)
+    lane: int = 1
+    body: Body = BODIES["car"]
     driver: Driver | None = None
     systems: tuple[System, ...] = ()
     changes_lanes: bool = False
-    events: tuple[dict[str, Any], ...] = ()
+    events: tuple[Event | Trigger, ...] = ()
+    is_recorded: bool = False  # its events are a recording, which ends when its driver takes over
     ordinary_braking: OrdinaryBraking | None = None
+
+    @property
+    def attending(self) -> Driver | None:
+        """Its driver, if that has a gaze and a response."""
+        return self.driver if self.control <= Control.CONFLICT else None
+
+    @property
+    def script(self) -> tuple[Event | Trigger, ...]:
+        """Its events, and its driver's scripted glances."""
+        looks = self.attending.regime.looks if self.attending else ()
+        glances = (Event(action=Action.LOOK, at_s=start, duration_s=end - start, area=to) for start, end, to in looks)
+        return (*self.events, *glances)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Roadway:
+    friction_mps2: float
+    lanes: int = 1
+    ring_m: float = 0.0  # 0 for an open road
+    clear_after_s: float = math.inf
+    signs_m: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True)
 class Scene:
-    """Vehicles on a road. `subject` names the one whose outcome counts; `cases` has a column `weight`.
-
-    `road` holds fields of the record `Run`, such as `friction_mps2` and `lanes`.
-    """
+    """Vehicles on a road. `subject` names the one whose outcome counts; `cases` has a column `weight`."""
 
     actors: tuple[Actor, ...]
     subject: str
     duration_s: float
     step_s: float
-    road: dict[str, Any]
-    signs_m: tuple[float, ...] = ()
+    road: Roadway
+    ending: Ending = Ending.PLAYED_OUT
+    has_traffic: bool = True  # false for a follower and its lead alone
+    is_uneventful: bool = False
+    rare_events: RareEvents | None = None
     cases: pd.DataFrame = field(default_factory=lambda: pd.DataFrame({"weight": [1.0]}))
-
-    @property
-    def has_traffic(self) -> bool:
-        """False for a follower and its lead alone."""
-        return not self.road.get("ends_early")
 
     @cached_property
     def cast(self) -> dict[str, Actor]:
         """Every vehicle's actor by the vehicle's name, in the engine's order."""
         return {name: actor for actor in self.actors for name in actor.names}
+
+    @property
+    def has_triggers(self) -> bool:
+        return any(isinstance(event, Trigger) for actor in self.actors for event in actor.events)

@@ -17,7 +17,7 @@ def play_script(world: World, index: int) -> None:
     time_s, end_s, speed_mps = run.time_s, run.time_s + run.step_s, vehicle.speed_mps
     if vehicle.cruise.next_braking_s < math.inf:
         brake_now_and_then(vehicle.cruise, vehicle.manoeuvre, speed_mps, time_s)
-    is_replay_over = run.ends_early and vehicle.is_taken_over
+    is_replay_over = vehicle.is_recorded and vehicle.is_taken_over
     vehicle.manoeuvre.active &= not is_replay_over
     vehicle.commanded = vehicle.manoeuvre.active
 
@@ -25,14 +25,13 @@ def play_script(world: World, index: int) -> None:
         event: Event = world.events[vehicle.next_event]
         vehicle.next_event += 1
         if event.action == Action.LOOK:
-            look = vehicle.mind.gaze.look
-            look.from_s, look.until_s, look.point = event.at_s, event.at_s + event.duration_s, event.area
+            start_look(vehicle, event, event.at_s)
         elif event.action == Action.CHANGE_LANE:
-            _change_lane(world, index, event)
+            start_lane_change(world, index, event, event.at_s)
         elif not is_replay_over:
             speed_mps = speed_after(vehicle.manoeuvre, speed_mps, event.at_s - time_s, run.friction_mps2)
             time_s = event.at_s
-            _change_speed(vehicle, event)
+            start_speed_change(vehicle, event)
 
     vehicle.planned_mps2 = 0.0
     if vehicle.commanded:
@@ -42,7 +41,15 @@ def play_script(world: World, index: int) -> None:
 
 
 @rule
-def _change_speed(vehicle: Vehicle, event: Event) -> None:
+def start_look(vehicle: Vehicle, event: Event, at_s: float) -> None:
+    look = vehicle.mind.gaze.look
+    look.from_s = at_s
+    look.until_s = at_s + event.duration_s
+    look.point = event.area
+
+
+@rule
+def start_speed_change(vehicle: Vehicle, event: Event) -> None:
     accel_mps2, target_mps = event.accel_mps2 - event.decel_mps2, event.to_speed_kmh * KMH
     if math.isnan(target_mps):
         target_mps = 0.0 if accel_mps2 < 0 else math.inf
@@ -51,13 +58,13 @@ def _change_speed(vehicle: Vehicle, event: Event) -> None:
 
 
 @rule
-def _change_lane(world: World, index: int, event: Event) -> None:
+def start_lane_change(world: World, index: int, event: Event, at_s: float) -> None:
     if math.isnan(event.look_first_s):
-        change_lane(world, index, event.lane, event.at_s, event.duration_s)
+        change_lane(world, index, event.lane, at_s, event.duration_s)
     else:
         plan = world.vehicles[index].mind.plan
         plan.wanted_lane, plan.duration_s = event.lane, event.duration_s
-        plan.go_at_s = plan.next_thought_s = event.at_s + event.look_first_s
+        plan.go_at_s = plan.next_thought_s = at_s + event.look_first_s
 
 
 @rule

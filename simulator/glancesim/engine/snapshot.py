@@ -7,7 +7,7 @@ from glancesim.compiled.records import Array, Record
 from glancesim.engine.road import gap_ahead
 from glancesim.engine.state import Control, Vehicle, World
 from glancesim.models.driving.belief import NOBODY, believed_gap
-from glancesim.models.driving.lateral import LANE_WIDTH_M
+from glancesim.models.driving.lateral import LANE_WIDTH_M, centre_lane
 
 
 class Sample(Record):
@@ -39,7 +39,7 @@ def snapshot(world: World, samples: Array) -> None:
         sample: Sample = samples[index]
         mind, offset_m = vehicle.mind, vehicle.lateral.offset_m
         sample.time_s, sample.vehicle, sample.lead = time_s, index, vehicle.lead
-        sample.lane, sample.lateral_m = int(offset_m / LANE_WIDTH_M + 0.5), offset_m - LANE_WIDTH_M
+        sample.lane, sample.lateral_m = centre_lane(vehicle.lateral), offset_m - LANE_WIDTH_M
         sample.position_m, sample.speed_mps = vehicle.position_m, vehicle.speed_mps
         sample.accel_mps2, sample.wanted_lane = vehicle.accel_mps2, mind.plan.wanted_lane
         sample.crashed, sample.on_road = vehicle.outcome.crashed, vehicle.control != Control.GONE
@@ -50,6 +50,6 @@ def snapshot(world: World, samples: Array) -> None:
         sample.believed_gap_m = sample.believed_lead_speed_mps = sample.evidence = math.nan
         sample.focal_point, sample.braking = -1, mind.ramp.onset_s <= time_s
         if vehicle.control <= Control.CONFLICT:
-            sample.evidence, sample.focal_point = mind.response.evidence.level, mind.gaze.focus.point
+            sample.evidence, sample.focal_point = mind.evidence, mind.gaze.focus.point
             sample.believed_gap_m = believed_gap(mind.lead, vehicle.odometer_m, time_s)
             sample.believed_lead_speed_mps = mind.lead.speed_mps if mind.lead.vehicle != NOBODY else math.nan

@@ -10,24 +10,26 @@ from glancesim.compiled.streams import Key, key_of, normal, open_stream, subkey,
 from glancesim.engine.driver import look_ahead
 from glancesim.engine.equipping import equip, replay_history
 from glancesim.engine.lane_changes import THINK_EVERY_S
-from glancesim.engine.looking import note_context
+from glancesim.engine.looking import note_context, note_traffic
 from glancesim.engine.placing import place_vehicles
 from glancesim.engine.routine import watch_lead
 from glancesim.engine.script import sort_script
-from glancesim.engine.state import Action, Control, Draw, Run, Vehicle, World
-from glancesim.models.driving.following import accept_gap, content_speed, free_road, start_following
+from glancesim.engine.state import Action, Control, Draw, Run, Scaling, Vehicle, World
+from glancesim.models.driving.following import accept_gap, equilibrium_desired_speed, free_road, start_following
 from glancesim.models.driving.manoeuvres import start_cruise
+from glancesim.models.glances.clock import run_in, start_clock
 from glancesim.models.glances.gaze import start_gaze
 from glancesim.models.glances.habits import draw_habits
 from glancesim.models.glances.observed import take_resample
 from glancesim.models.glances.rare_events import start_tilt
-from glancesim.models.responses.naturalistic import draw_threshold, start_naturalistic
+from glancesim.models.mind import Mind
 from glancesim.units import KMH
 
 _CASE, _POSTERIOR, _OTHER_POSTERIOR = map(key_of, ("case", "posterior", "other posterior"))
 _HABITS, _CLOCK, _LOGIT, _CRUISE = map(key_of, ("habits", "clock", "logit", "cruise"))
 _EVIDENCE, _RESPONSIVE, _THOUGHTS = map(key_of, ("evidence", "responsive", "lane thoughts"))
 _TILT, _WARNINGS, _MONITORS = map(key_of, ("tilt", "heeding warnings", "heeding monitors"))
+_GLANCE_MODEL = key_of("glance model")
 _FREEWAY_MPS = 120 * KMH  # what a vehicle that starts at rest desires (assumed)
 
 
@@ -54,7 +56,7 @@ def start(world: World, number: int) -> None:
         sort_script(world, vehicle)
         look_ahead(world, vehicle)
         vehicle.outcome.case = case
-        vehicle.outcome.start_speed_mps, vehicle.outcome.start_gap_m = vehicle.speed_mps, vehicle.mind.sight.gap_m
+        vehicle.outcome.start_speed_mps, vehicle.outcome.start_gap_m = vehicle.speed_mps, vehicle.mind.gap_m
         if index == run.subject and run.rare_events.glances:
             _start_tilt(run, vehicle, key)
         if vehicle.control <= Control.PLAIN:
@@ -65,12 +67,14 @@ def start(world: World, number: int) -> None:
 
 @rule
 def _first_manoeuvre_s(world: World) -> float:
-    """The hazard begins with the first scripted change of speed or lane, or else at once."""
-    first_s = math.inf
+    """The hazard begins with the first scripted change of speed or lane, or at once if there is none to wait for."""
+    first_s, is_awaited = math.inf, False
     for index in range(len(world.events) - 1):
         if world.events[index].action != Action.LOOK:
             first_s = min(first_s, world.events[index].at_s)
-    return first_s if first_s < math.inf else 0.0
+    for index in range(len(world.triggers)):
+        is_awaited |= world.triggers[index].event.action != Action.LOOK
+    return first_s if first_s < math.inf or is_awaited else 0.0
 
 
 @rule
@@ -111,7 +115,7 @@ def _start_routine(world: World, vehicle: Vehicle, key: Key) -> None:
     keeps_gap = math.isnan(mind.following.headway_s) and not (vehicle.start.gives_way or world.runs[0].is_uneventful)
     start_following(mind.following)
     watch_lead(world, vehicle, 0.0)
-    mind.sight.surprising, mind.desired_mps = True, vehicle.start.desired_speed_kmh * KMH
+    mind.surprising, mind.desired_mps = True, vehicle.start.desired_speed_kmh * KMH
     if math.isnan(mind.desired_mps):
         mind.desired_mps = _speed_as_placed(vehicle)
     if keeps_gap and vehicle.speed_mps > 0:
@@ -125,25 +129,28 @@ def _speed_as_placed(vehicle: Vehicle) -> float:
     mind, speed_mps = vehicle.mind, vehicle.speed_mps
     if speed_mps == 0:
         return _FREEWAY_MPS
-    return speed_mps if mind.is_naturalistic else content_speed(mind.following, speed_mps, mind.sight.gap_m)
+    return speed_mps if mind.wiring.follows else equilibrium_desired_speed(mind.following, speed_mps, mind.gap_m)
 
 
 @rule
 def _keep_gap_as_placed(vehicle: Vehicle) -> None:
     """Under the plain IDM a vehicle settles further back than the gap that it wants, the more so near its top speed."""
     mind = vehicle.mind
+    if mind.wiring.follows:
+        accept_gap(mind.following, vehicle.speed_mps, mind.gap_m)
+        return
     pull = free_road(mind.following, vehicle.speed_mps, mind.desired_mps) / mind.following.accel_mps2
-    if mind.is_naturalistic or pull > 0:
-        accept_gap(
-            mind.following, vehicle.speed_mps, mind.sight.gap_m * (1 if mind.is_naturalistic else math.sqrt(pull))
-        )
+    if pull > 0:
+        accept_gap(mind.following, vehicle.speed_mps, mind.gap_m * math.sqrt(pull))
 
 
 @rule
 def _start_driver(world: World, index: int, key: Key, posterior_chance: float) -> None:
     vehicle: Vehicle = world.vehicles[index]
     run, mind, car = world.runs[0], vehicle.mind, vehicle.car
-    car.step_s, car.hazard_s, car.desired_speed_mps = run.step_s, run.hazard_s, _set_speed(vehicle)
+    car.step_s = run.step_s
+    car.desired_speed_mps = _set_speed(vehicle)
+    car.objects_address = run.objects_address
     if equip(world, vehicle, key):
         mind.first_population, mind.populations = mind.first_automated, mind.automated
     draw = int(posterior_chance * mind.populations)
@@ -152,21 +159,43 @@ def _start_driver(world: World, index: int, key: Key, posterior_chance: float) -
     take_resample(mind.gaze.clock.habits.observed_on, world.durations, draw)
     open_stream(run.stream, key, _HABITS)
     draw_habits(mind.gaze.clock.habits, world.populations[mind.first_population + draw], run.stream)
-    mind.response.responsive = _chance(run, key, _RESPONSIVE) >= mind.non_response
+    mind.responsive = _chance(run, key, _RESPONSIVE) >= mind.non_response
 
     open_stream(mind.gaze.clock.stream, key, _CLOCK)
     open_stream(mind.gaze.stream, key, _LOGIT)
-    open_stream(mind.response.evidence.stream, key, _EVIDENCE)
+    open_stream(mind.noise, key, _EVIDENCE)
     open_stream(mind.heeding_warnings.stream, key, _WARNINGS)
     open_stream(mind.heeding_monitors.stream, key, _MONITORS)
-    if mind.is_naturalistic:
-        start_naturalistic(mind.response.naturalistic, world.factors[mind.first_factors + draw % mind.factors])
-        mind.braking.decel_mps2 = min(mind.braking.decel_mps2, run.friction_mps2)
-        draw_threshold(mind.feet, mind.response.evidence.stream)
+    _apply_calibration(world, mind, draw)
+    mind.braking.decel_mps2 = min(mind.braking.decel_mps2, run.friction_mps2)
+    _start_glances(world, index, key)
+
+
+@rule
+def _apply_calibration(world: World, mind: Mind, draw: int) -> None:
+    for row in range(mind.first_scaling, mind.stop_scaling):
+        scaling: Scaling = world.scalings[row]
+        scaled = world.memory[scaling.slot] * world.factors[scaling.first_factor + draw % scaling.factors]
+        world.memory[scaling.slot] = min(max(scaled, scaling.low), scaling.high)
+
+
+@rule
+def _start_glances(world: World, index: int, key: Key) -> None:
+    vehicle: Vehicle = world.vehicles[index]
+    mind, clock = vehicle.mind, vehicle.mind.gaze.clock
+    has_history = vehicle.is_monitored and mind.history_s > 0 and not (clock.attentive or world.runs[0].is_uneventful)
     note_context(vehicle)
-    start_gaze(mind.gaze, world.durations)
-    if vehicle.is_monitored and mind.history_s > 0 and not (mind.gaze.clock.attentive or run.is_uneventful):
+    start_clock(clock, world.durations)
+    if clock.model.step_address:
+        open_stream(clock.glance.noise, key, _GLANCE_MODEL)
+        note_traffic(vehicle)
+        run_in(clock, world.durations, -mind.history_s if has_history else 0.0)
+    else:
+        start_gaze(mind.gaze)
+    if has_history:
         replay_history(world, index, key)
+    if clock.model.step_address:
+        start_gaze(mind.gaze)
 
 
 @rule

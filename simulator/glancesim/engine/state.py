@@ -1,29 +1,23 @@
 """Everything that a simulation holds, as records in NumPy arrays."""
 
 import math
+from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
 from glancesim.compiled.distributions import Distribution
 from glancesim.compiled.records import Array, Floats, Record
 from glancesim.compiled.streams import Key, Stream
-from glancesim.models.driving.belief import NOBODY, Belief, Neighbours
-from glancesim.models.driving.following import Following
-from glancesim.models.driving.kinematics import Ramp
+from glancesim.models.driving.belief import NOBODY
 from glancesim.models.driving.lateral import Lateral
 from glancesim.models.driving.manoeuvres import Cruise, Manoeuvre
-from glancesim.models.driving.mobil import LaneChanging
-from glancesim.models.glances.context import GlanceContext
-from glancesim.models.glances.gaze import Gaze
-from glancesim.models.glances.logit import Domains
 from glancesim.models.glances.rare_events import RareEvents
-from glancesim.models.responses.braking import Braking
-from glancesim.models.responses.looming import Looming
-from glancesim.models.responses.naturalistic import Feet
-from glancesim.models.responses.response import Response
-from glancesim.models.responses.warnings import Heeding, WarningResponse
+from glancesim.models.mind import Mind
+from glancesim.models.plugins import Link
 from glancesim.models.systems.car import Alert, Car
 from glancesim.models.systems.monitor import Camera
+
+ANY_AREA = -1.0
 
 
 class Control(IntEnum):
@@ -43,38 +37,69 @@ class Action(IntEnum):
     CHANGE_LANE = 2
 
 
+class Condition(IntEnum):
+    GAP = 0
+    TIME_TO_COLLISION = 1
+    GLANCE = 2
+
+
+class Ending(IntEnum):
+    PLAYED_OUT = 0  # at its duration, or once what has begun by then is over
+    DECIDED = 1  # as soon as the subject has crashed, or can no longer catch its lead
+    ON_TIME = 2  # at its duration, or when the subject crashes
+
+
+@dataclass(kw_only=True)
 class Event(Record):
     """One line of a vehicle's script."""
 
-    action: Action
-    at_s: float
-    duration_s: float
-    accel_mps2: float
-    decel_mps2: float
+    action: Action = Action.CHANGE_SPEED
+    at_s: float = 0.0
+    duration_s: float = 0.0
+    accel_mps2: float = 0.0
+    decel_mps2: float = 0.0
     to_speed_kmh: float = math.nan  # by default, braking goes on to a stop and accelerating has no end
-    area: int
-    lane: int
+    area: int = 0
+    lane: int = 0
     look_first_s: float = math.nan  # by default a lane change starts at once, whatever is there
 
 
+@dataclass(kw_only=True)
+class Trigger(Record):
+    """An event that waits, from its `at_s` on, for a condition."""
+
+    event: Event
+    condition: Condition
+    level: float  # a gap, a time to collision, or the focal point of the glance, which may be `ANY_AREA`
+    after_s: float
+    watches: str | None  # a vehicle's name; the subject by default
+    owner: int = NOBODY
+    watched: int = NOBODY
+    due_s: float = math.inf
+    is_done: bool = False
+
+
+@dataclass(kw_only=True)
 class Start(Record):
     """Where a vehicle starts: at a position, or ahead of or behind an earlier vehicle, its anchor."""
 
     anchor: int = NOBODY
-    ahead: bool
-    no_slower: bool  # raise the speed to the anchor's
-    gives_way: bool  # it is left out of a run in which it would start too near a vehicle that does not
+    ahead: bool = False
+    no_slower: bool = False  # raise the speed to the anchor's
+    gives_way: bool = False  # it is left out of a run in which it would start too near a vehicle that does not
     speed_kmh: float = math.nan  # by default, the anchor's
     desired_speed_kmh: float = math.nan  # by default, the one that keeps it as it starts
-    position_m: float
-    gap_m: float
-    headway_s: float  # adds this much of the rear vehicle's travel to the gap
-    closing_s: float  # and this much of the closing speed
+    position_m: float = 0.0
+    gap_m: float = 0.0
+    headway_s: float = 0.0  # adds this much of the rear vehicle's travel to the gap
+    closing_s: float = 0.0  # and this much of the closing speed
 
 
 class TrafficOutcome(Record):
     """What can happen only with more than a lead around. The subject's `all_…` fields count every vehicle."""
 
+    hazard_s: float = math.nan
+    untriggered_events: int
     struck_from_behind: bool
     side_impact: bool
     struck_delta_v_mps: float = math.nan
@@ -114,72 +139,6 @@ class Outcome(Record):
     traffic: TrafficOutcome
 
 
-class Sight(Record):
-    """The true situation ahead of a vehicle at the start of a step."""
-
-    gap_m: float
-    lead_speed_mps: float
-    lead_accel_mps2: float
-    inverse_tau: float
-    max_inverse_tau: float
-    surprising: bool  # beyond what routine following would deal with
-
-
-class LanePlan(Record):
-    """A driver's way to another lane."""
-
-    next_thought_s: float = math.inf
-    by_choice: bool  # MOBIL may propose a change
-    checks_mirror: bool  # it knows what is behind without looking away
-    wanted_lane: int  # 0 while it means to keep its lane
-    go_at_s: float = math.inf  # when a scripted change is due, whether the driver has looked or not
-    duration_s: float
-    glances_waited: int
-    mirror_s: float = -math.inf  # when each of these was last looked at
-    critical_s: float = -math.inf
-    reaction_s: float = -math.inf
-
-
-class Mind(Record):
-    """A driver's state and parameters. What each step needs comes first, to share cache lines."""
-
-    sight: Sight
-    ramp: Ramp
-    desired_mps: float
-    max_accel_mps2: float
-    is_naturalistic: bool
-    is_cruising: bool  # a system has taken over routine following
-    trusted_mps2: float  # the braking that the driver leaves to it
-    following: Following
-    lead: Belief
-    merging: Belief  # a vehicle that was seen to be moving into the lane ahead
-    plan: LanePlan
-    reported_point: int = -1
-    odds: int  # its first row of `World.odds`
-    domains: Domains
-    feet: Feet
-    braking: Braking
-    response: Response
-    gaze: Gaze
-    looming: Looming
-    lane_changing: LaneChanging
-    neighbours: Neighbours
-    glance_context: GlanceContext
-    waits_for_brake_lights: bool  # to go out, before looking away
-    warning: WarningResponse
-    heeding_warnings: Heeding
-    heeding_monitors: Heeding
-    first_factors: int  # its rows of `World.factors`
-    factors: int
-    non_response: float
-    first_population: int
-    populations: int
-    first_automated: int  # the same two, for when a system automates the driving
-    automated: int
-    monitored_point: int = -1
-    history_s: float
-
-
 class Vehicle(Record):
     position_m: float  # of the front bumper
     speed_mps: float
@@ -197,14 +156,15 @@ class Vehicle(Record):
     next_speed_mps: float
     commanded: bool  # a manoeuvre sets the speed in this step
     is_taken_over: bool  # from a recording or a cruise control, by a driver who braked for the hazard
+    is_recorded: bool  # its script is a recording, which ends when it is taken over
     is_assisted: bool
     is_monitored: bool
     next_alert_s: float = math.inf
     lit_s: float  # when its brake lights last came on
     lateral: Lateral
     mind: Mind
-    first_fitting: int
-    stop_fitting: int
+    first_installation: int
+    stop_installation: int
     next_event: int
     stop_event: int
     manoeuvre: Manoeuvre
@@ -217,18 +177,32 @@ class Vehicle(Record):
     key: Key
 
 
-class Fitting(Record):
+class Installation(Record):
     """One system in one vehicle."""
 
-    step_address: int
-    own_address: int
-    steps: bool  # false for a monitor, and for a system that this vehicle lacks in this run
+    link: Link
+    steps: bool  # it is in this vehicle in this run, and is no monitor
+    watches: bool  # it is in this vehicle in this run, and is a monitor
+    senses_objects: bool
     automates: bool
     share: float
     key: Key
-    stream: Stream
+    draws_key: Key
+    noise_key: Key
+    first_slot: int  # of its own record, in `World.memory`
+    stop_slot: int
     alert: Alert
     camera: Camera
+
+
+class Scaling(Record):
+    """A calibrated number, which each run multiplies by one of the calibration's factors."""
+
+    slot: int  # in `World.memory`
+    first_factor: int  # in `World.factors`
+    factors: int
+    low: float
+    high: float
 
 
 class Draw(Record):
@@ -258,32 +232,38 @@ class Run(Record):
     longest_m: float  # of the vehicles, which bounds every search along the road
     clear_after_s: float  # how long a wreck blocks the road
     subject: int
-    ends_early: bool  # a follower and its lead alone, until the first crash or the end of the conflict
+    ending: Ending
+    has_traffic: bool  # false for a follower and its lead alone, whose order never changes
     is_uneventful: bool  # there is no hazard, and monitors start without a history
     scripted: int  # the vehicles after this many have no script
     rare_events: RareEvents  # of the subject; with 0 glances, sampling is plain
     overlapping: int = NOBODY  # a vehicle that starts inside its lead, which makes the run invalid
     stream: Stream
+    objects_address: int
 
 
 class World(NamedTuple):
-    """`runs` (one record), `vehicles`, `events` and `fittings` are views of `memory`, which each run resets."""
+    """The first five are views of `memory`, which each run resets from `template`. `runs` has one record."""
 
     runs: Array
     vehicles: Array
     events: Array
-    fittings: Array
+    triggers: Array
+    installations: Array
     memory: Floats
     template: Floats
     draws: Array
     cases: Floats
     case_shares: Floats  # cumulative
     populations: Array
-    factors: Array
+    scalings: Array
+    factors: Floats
+    output_slots: Array  # where in `memory` the subject's plug-ins keep their outputs
     odds: Array
     durations: Array
     signs_m: Floats  # in order
     order: Array  # vehicles from the rearmost to the foremost
     watched: Array  # scratch space of one step
+    objects: Array  # scratch space of one system's call
     log: Array
     log_size: Array

@@ -1,9 +1,11 @@
 """The step, and the two ways to take it: one at a time for the Mesa model, or whole runs in a batch."""
 
+import math
+
 from glancesim.compiled.internals import prefetch
 from glancesim.compiled.jit import entry_point, rule
-from glancesim.compiled.records import Array
-from glancesim.engine.collisions import find_contacts, is_at_its_lead, slide
+from glancesim.compiled.records import Array, Floats
+from glancesim.engine.collisions import find_contacts, is_at_its_lead, remove, slide
 from glancesim.engine.driver import drive, look_ahead
 from glancesim.engine.ending import is_over
 from glancesim.engine.lane_changes import move_across
@@ -12,10 +14,11 @@ from glancesim.engine.road import find_all_leads, keep_order
 from glancesim.engine.script import play_script
 from glancesim.engine.start import start
 from glancesim.engine.state import Control, Run, Vehicle, World
+from glancesim.engine.triggers import play_triggers
 from glancesim.models.driving.belief import NOBODY
 
 # How much of a vehicle's record each pass reads, and how many vehicles stay in the cache unasked.
-_DECISION_BYTES, _MOTION_BYTES, _CACHED_VEHICLES = 1216, 192, 32
+_DECISION_BYTES, _MOTION_BYTES, _CACHED_VEHICLES = 1280, 192, 32
 _ALL_STEPS = 2**62
 
 
@@ -28,18 +31,20 @@ def advance(world: World, steps: int) -> None:
             break
         for index in range(run.scripted):
             play_script(world, index)
-        watched, any_tangled = _decide(world)
+        watched, any_touching = _decide(world)
+        if len(world.triggers):
+            play_triggers(world)
         for place in range(watched):
             find_contacts(world, world.watched[place])
-        _move(world, watched, any_tangled)
+        _move(world, watched, any_touching)
         run.steps += 1
         run.time_s = run.steps * run.step_s
         run.over = is_over(world)
 
 
 @entry_point
-def run_batch(world: World, first_run: int, outcomes: Array) -> None:
-    """Simulate consecutive runs, keeping the subject's outcome of each. It stops at a run that starts invalid."""
+def run_batch(world: World, first_run: int, outcomes: Array, outputs: Floats) -> None:
+    """Simulate consecutive runs, keeping the subject's outcome and outputs. It stops at a run that starts invalid."""
     run: Run = world.runs[0]
     for offset in range(len(outcomes)):
         start(world, first_run + offset)
@@ -48,22 +53,37 @@ def run_batch(world: World, first_run: int, outcomes: Array) -> None:
         advance(world, _ALL_STEPS)
         settle_outcome(world, run.subject)
         outcomes[offset] = world.vehicles[run.subject].outcome
+        for column in range(len(world.output_slots)):
+            outputs[offset, column] = world.memory[world.output_slots[column]]
 
 
 @entry_point
 def settle_outcome(world: World, index: int) -> None:
+    run: Run = world.runs[0]
     vehicle: Vehicle = world.vehicles[index]
-    vehicle.outcome.steps, vehicle.outcome.min_ttc_s = world.runs[0].steps, 1 / vehicle.mind.sight.max_inverse_tau
+    outcome = vehicle.outcome
+    outcome.steps = run.steps
+    outcome.min_ttc_s = 1 / vehicle.mind.max_inverse_tau
+    outcome.traffic.hazard_s = run.hazard_s if run.hazard_s < math.inf else math.nan
+    outcome.traffic.untriggered_events = 0
+    for place in range(len(world.triggers)):
+        outcome.traffic.untriggered_events += world.triggers[place].due_s == math.inf
+
+
+@entry_point
+def take_off_road(world: World, index: int) -> None:
+    remove(world.vehicles[index])
+    find_all_leads(world)
 
 
 @rule
 def _decide(world: World) -> tuple[int, bool]:
     """Set each vehicle's speed at the end of the step, and list in `world.watched` those that may touch another.
 
-    Returns their number, and whether any is tangled: at its lead or wrecked, and not merely changing lanes.
+    Returns their number, and whether any is at its lead or wrecked, and not merely changing lanes.
     """
     run: Run = world.runs[0]
-    watched, any_tangled = 0, False
+    watched, any_touching = 0, False
     for index in range(len(world.vehicles)):
         vehicle: Vehicle = world.vehicles[index]
         if len(world.vehicles) > _CACHED_VEHICLES:
@@ -75,24 +95,26 @@ def _decide(world: World) -> tuple[int, bool]:
         if vehicle.control <= Control.PLAIN:
             drive(world, index)
         vehicle.next_speed_mps = speed_in(vehicle, run.time_s, run.step_s)
-        is_tangled = is_at_its_lead(vehicle, run.step_s) or vehicle.control == Control.WRECK
-        if is_tangled or vehicle.lateral.changing:
-            world.watched[watched], watched, any_tangled = index, watched + 1, any_tangled or is_tangled
-    return watched, any_tangled
+        is_touching = is_at_its_lead(vehicle, run.step_s) or vehicle.control == Control.WRECK
+        if is_touching or vehicle.lateral.changing:
+            world.watched[watched] = index
+            watched += 1
+            any_touching |= is_touching
+    return watched, any_touching
 
 
 @rule
-def _move(world: World, watched: int, any_tangled: bool) -> None:
+def _move(world: World, watched: int, any_touching: bool) -> None:
     run: Run = world.runs[0]
     vehicles = world.vehicles
     for index in range(len(vehicles)):
         prefetch(vehicles, index + 8, _MOTION_BYTES)
         move(vehicles[index], run)
-    if run.ends_early:
+    if not run.has_traffic:
         return
     keep_order(world)
     # Otherwise a lead changes only when a vehicle enters or leaves a lane.
-    if any_tangled:
+    if any_touching:
         find_all_leads(world)
     for place in range(watched):
         if vehicles[world.watched[place]].lateral.changing:

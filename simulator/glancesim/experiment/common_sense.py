@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 from glancesim.engine.batches import Chunk, in_order, split
 from glancesim.engine.blueprint import Blueprint
 from glancesim.models.driver import Driver
+from glancesim.models.linking import identity_of
 from glancesim.models.responses.braking import Braking, BrakingLimits
-from glancesim.models.responses.response import AnyResponse
+from glancesim.models.responses.response import Response
 from glancesim.study.conflict import Conflict
 from glancesim.study.loading import load_study
 
@@ -41,7 +42,7 @@ def requirements(
     """Each is simulated only when it is asked for."""
 
     def crash_rate(glances: Any, conflict: Conflict, runs: int) -> float:
-        looking = driver.model_copy(update={"glances": Driver(glances=glances).glances})
+        looking = driver.looking(Driver(glances=glances).glances)
         blueprint = Blueprint(conflict.scene(looking, (), step_s=0.05))
         chunks = (Chunk(blueprint, seed, numbers) for numbers in split(range(runs), _CHUNK_RUNS))
         return sum(int(batch.outcomes["crashed"].sum()) for batch in in_order(chunks, threads)) / runs
@@ -70,11 +71,11 @@ def requirements(
 
 def first_failure(driver: Driver, threads: int) -> str:
     """Why a driver's way of braking stands apart; empty if it does not."""
-    return _screened(driver.response, driver.braking, threads)
+    return _screened(driver.response, driver.braking, threads, identity_of(driver.response))
 
 
 @lru_cache(maxsize=64)
-def _screened(response: AnyResponse, braking: Braking | BrakingLimits, threads: int) -> str:
+def _screened(response: Response, braking: Braking | BrakingLimits, threads: int, _identity: str) -> str:
     driver = Driver().model_copy(update={"response": response, "braking": braking})
     checked = requirements(driver, _SCREENING_RUNS, _SCREENING_SPEEDS_KMH, threads=threads)
     return next((requirement.failure for requirement in checked if requirement.failure), "")

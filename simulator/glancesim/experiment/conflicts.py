@@ -1,19 +1,28 @@
 """Simulating every treatment through the same conflicts."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from glancesim.compiled.records import Array, Floats
-from glancesim.engine.batches import Chunk, split
+from glancesim.engine.batches import Batch, Chunk, split
 from glancesim.engine.blueprint import Blueprint
 from glancesim.engine.output import outcome_columns
-from glancesim.experiment.estimates.crash_metrics import METRICS, TRAFFIC_METRICS, ConflictTally, Estimate, Pairs, Runs
+from glancesim.experiment.estimates.crash_metrics import (
+    METRICS,
+    TRAFFIC_METRICS,
+    TRIGGER_METRICS,
+    ConflictTally,
+    Estimate,
+    Pairs,
+    Runs,
+)
 from glancesim.experiment.estimates.intervals import PosteriorProbe, exact_share
 from glancesim.experiment.workers import Workers
 from glancesim.models.driver import Driver
+from glancesim.models.glances.regimes import Attentive
 from glancesim.study.precision import FEWEST_RUNS, Precision
 from glancesim.study.schema import Study
 from glancesim.study.treatments import Treatment
@@ -65,10 +74,13 @@ def monte_carlo_estimates(study: Study, workers: Workers, stage: str, runs: int)
 
 
 def _prepare(study: Study) -> tuple[list[Blueprint], list[ConflictTally]]:
-    treatments, metrics = study.treatments.values(), METRICS if study.conflict else TRAFFIC_METRICS
+    scenes = [study.scene(treatment) for treatment in study.treatments.values()]
+    metrics = (TRAFFIC_METRICS if scenes[0].has_traffic else METRICS) | (
+        TRIGGER_METRICS if scenes[0].has_triggers else {}
+    )
     heaviest = study.rare_events.heaviest if study.rare_events else 1.0
-    tallies = [ConflictTally(own == study.treatment(None), metrics, heaviest) for own in treatments]
-    return [Blueprint(study.scene(treatment)) for treatment in treatments], tallies
+    tallies = [ConflictTally(own == study.treatment(None), metrics, heaviest) for own in study.treatments.values()]
+    return list(map(Blueprint, scenes)), tallies
 
 
 def _is_precise(precision: Precision, tallies: list[ConflictTally], runs: int, workers: Workers) -> bool:
@@ -83,12 +95,15 @@ def draw_differences(treatment: Treatment, draws: Array, other_draws: Array) -> 
     return np.hstack([table.take(draws, 0, mode="wrap") - table.take(other_draws, 0, mode="wrap") for table in tables])
 
 
-def run_columns(study: Study, outcomes: Array) -> Runs:
+def run_columns(study: Study, batch: Batch, outputs: Iterable[str]) -> Runs:
+    """An output is NaN in a treatment that lacks its plug-in."""
+    outcomes = batch.outcomes
     columns = outcome_columns(outcomes, in_traffic=study.conflict is None)
     # The expected injuries to the driver that the subject strikes, and to its own when it is struck.
     blows = [columns[name] for name in ("lead_delta_v_mps", "struck_delta_v_mps") if name in columns]
     risk = np.nansum([study.injury.risk(delta_v_mps) for delta_v_mps in blows], axis=0)
-    return columns | {"injury_risk": risk, "case": outcomes["case"].copy()}
+    reported = {name: batch.outputs.get(name, np.full(len(outcomes), np.nan)) for name in outputs}
+    return columns | {"injury_risk": risk} | reported | {"case": outcomes["case"].copy()}
 
 
 def _blocks(
@@ -104,8 +119,9 @@ def _blocks(
         for blueprint in blueprints
     )
     batches = workers.simulate(stage, chunks, runs * len(blueprints))
+    outputs = dict.fromkeys(name for blueprint in blueprints for name in blueprint.subject_outputs)
     for numbers in split(range(runs), size):
-        yield numbers, [run_columns(study, batch.outcomes) for batch in islice(batches, len(blueprints))]
+        yield numbers, [run_columns(study, batch, outputs) for batch in islice(batches, len(blueprints))]
 
 
 def _pair_up(study: Study, workers: Workers, blueprints: list[Blueprint], paired: list[list[Runs]]) -> Iterator[Pairs]:
@@ -132,7 +148,7 @@ def _join(chunks: list[Runs]) -> Runs:
 
 def _no_conflict_share(study: Study, workers: Workers, runs: int) -> Estimate:
     """The share of runs without contact even when nobody responds. They count in every crash rate."""
-    nobody = Treatment(driver=Driver(glances="attentive", non_response=1.0))
+    nobody = Treatment(driver=Driver(non_response=1.0).looking(Attentive()))
     runs = min(runs, NO_RESPONSE_RUNS)
     blocks = _blocks(study, workers, "Without any response", [Blueprint(study.scene(nobody))], runs)
     harmless = sum(int(np.count_nonzero(~block[0]["crashed"])) for _, block in blocks)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from glancesim.engine.batches import Batch, Chunk, split
 from glancesim.engine.blueprint import Blueprint
-from glancesim.engine.log import Happening
+from glancesim.engine.log import Logged
 from glancesim.engine.output import glance_table
 from glancesim.experiment.conflicts import draw_differences
 from glancesim.experiment.estimates.crash_metrics import Estimate
@@ -45,7 +45,7 @@ def run_drives(study: Study, workers: Workers, blueprints: dict[str, Blueprint] 
     duration_s = next(iter(blueprints.values())).scene.duration_s
     parts = list(split(range(drives), max(int(_STEPS_PER_CHUNK * study.step_s / duration_s), 1)))
     chunks = (
-        Chunk(blueprint, study.seed, numbers, other_posterior, (Happening.GLANCE,))
+        Chunk(blueprint, study.seed, numbers, other_posterior, (Logged.GLANCE,))
         for blueprint in blueprints.values()
         for other_posterior in (False, True)
         for numbers in parts

@@ -1,7 +1,6 @@
 """A finished study, read from its folder."""
 
 import tomllib
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +14,7 @@ from glancesim.experiment.storing import STUDY_FILE
 from glancesim.files.folders import REPORT, open_provenance
 from glancesim.files.spreadsheets import read_csv
 from glancesim.files.stored import Stored
-from glancesim.models.systems.system import System
+from glancesim.models.registry import Plugins
 from glancesim.study.loading import read_draft
 from glancesim.study.schema import Study
 
@@ -91,10 +90,10 @@ class Result(Stored):
         change = np.where(changed.treatment == treatment, "caused", "prevented")
         return changed.assign(change=change).set_index("run").sort_index()[["change", "impact_speed_mps"]]
 
-    def study(self, systems: Sequence[type[System]] = ()) -> Study:
-        """The study as it was run. Pass any systems of your own that it used."""
+    def study(self, systems: Plugins = ()) -> Study:
+        """The study as it was run. Pass any classes of your own that it used."""
         self._refuse_changed([STUDY_FILE, *self.provenance["inputs"]])
-        return replace(read_draft(self.folder / STUDY_FILE, systems), name=self.provenance["study"]).validated()
+        return replace(read_draft(self.folder / STUDY_FILE, systems), name=self.provenance["study"]).as_it_stands()
 
     @cached_property
     def _by_metric(self) -> dict[str, pd.DataFrame]:

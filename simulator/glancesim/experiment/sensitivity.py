@@ -8,6 +8,8 @@ import pandas as pd
 from glancesim.experiment.common_sense import first_failure
 from glancesim.experiment.conflicts import monte_carlo_estimates
 from glancesim.experiment.workers import Workers
+from glancesim.models.registry import BUILT_IN
+from glancesim.models.responses.response import Response
 from glancesim.models.systems.acc_lka import AccLka
 from glancesim.models.systems.fcw import Effect, Fcw
 from glancesim.study.schema import Study
@@ -35,13 +37,14 @@ def structural_sensitivity(study: Study, workers: Workers, runs_made: int) -> pd
     return pd.DataFrame(rows, columns=_COLUMNS)
 
 
-def _models(study: Study) -> list[str]:
+def _models(study: Study) -> list[type[Response]]:
     may_fail = any(isinstance(system, AccLka) and system.failure_share != 0 for system in study.systems)
-    own = study.treatment(None).driver.response.model
-    return list(dict.fromkeys([own, *COMPARED_RESPONSES, *_TO_FAILING_ACC * may_fail]))
+    own, ours = type(study.treatment(None).driver.response), BUILT_IN.of(Response)
+    compared = (*COMPARED_RESPONSES, *_TO_FAILING_ACC) if may_fail else COMPARED_RESPONSES
+    return list(dict.fromkeys([own, *(ours[name] for name in compared)]))
 
 
-def _comparisons(study: Study, model: str) -> Iterator[Variants]:
+def _comparisons(study: Study, model: type[Response]) -> Iterator[Variants]:
     """Sets of variants, the reference first. If that has an FCW, each effect is a set of its own, like against like."""
     reference = study.treatment(None)
     treatments = {name: own for name, own in study.treatments.items() if _can_be_varied(own, reference, model)}
@@ -54,19 +57,27 @@ def _comparisons(study: Study, model: str) -> Iterator[Variants]:
         yield {(name, effect): _with_effect(own, effect) for name, own in treatments.items()}
 
 
-def _can_be_varied(treatment: Treatment, reference: Treatment, model: str) -> bool:
+def _can_be_varied(treatment: Treatment, reference: Treatment, model: type[Response]) -> bool:
     """False if the variation would overwrite the very setting in which the treatment differs from the reference."""
     own, other = treatment.driver, reference.driver
     effects = {_effects(treatment)[0], _effects(reference)[0]} - {None}
-    return own.response == other.response and len(effects) < 2 and (model != "r157" or own.braking == other.braking)
+    return (
+        own.response == other.response
+        and len(effects) < 2
+        and (not model.has_own_ramp() or own.braking == other.braking)
+    )
 
 
-def _rows(study: Study, model: str, variants: Variants, workers: Workers, runs: int) -> Iterator[tuple[Any, ...]]:
+def _rows(
+    study: Study, model: type[Response], variants: Variants, workers: Workers, runs: int
+) -> Iterator[tuple[Any, ...]]:
     varied = study.model_copy(update={"treatments": variants}).with_drivers(lambda driver: driver.responding_as(model))
-    found = monte_carlo_estimates(varied, workers, f"Under {model}", runs)
+    found = monte_carlo_estimates(varied, workers, f"Under {model.key()}", runs)
     for (name, effect), estimates in zip(variants, found, strict=True):
         written = "" if effect is None else effect.name.lower()
-        yield from ((model, written, name, *estimate[:4]) for estimate in estimates if estimate.metric in _HEADLINE)
+        yield from (
+            (model.key(), written, name, *estimate[:4]) for estimate in estimates if estimate.metric in _HEADLINE
+        )
 
 
 def _effects(treatment: Treatment) -> list[Effect | None]:

@@ -15,6 +15,7 @@ from glancesim.experiment.sinks import ByCase, ParquetSink, RunsFile
 from glancesim.experiment.storing import store_study
 from glancesim.experiment.workers import Workers, warm_up
 from glancesim.files.spreadsheets import write_csv
+from glancesim.models.linking import code_of
 from glancesim.study.schema import Study
 
 
@@ -45,6 +46,9 @@ def simulate_into(folder: Path, study: Study, workers: Workers) -> Result:
     provenance |= {"runs": runs, "sensitivity_runs": sensitivity_runs, "inputs": inputs, "engine_sha256": source_hash()}
     provenance |= {"workers": workers.threads, "vehicle_steps": workers.vehicle_steps}
     provenance |= {"simulation_s": workers.simulation_s, "uneventful_crashes": drive_crashes}
+    provenance["plugins"] = {
+        plugin.key(): code_of(type(plugin)).digest for plugin in study.own_plugins if plugin.compiled_methods()
+    }
     if cases:
         provenance["cases"] = {"file": cases.path.name, "count": len(cases.frame), "is_weighted": cases.is_weighted}
     return Result(folder, provenance)

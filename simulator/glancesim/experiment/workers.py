@@ -10,6 +10,7 @@ from glancesim.engine.batches import Batch, Chunk, all_cores, in_order
 from glancesim.engine.blueprint import Blueprint
 from glancesim.engine.step import run_batch
 from glancesim.errors import check_whole
+from glancesim.models.linking import identity_of
 from glancesim.study.schema import Study
 
 MAX_WORKERS = 1024
@@ -30,6 +31,8 @@ def warm_up(study: Study, progress: Progress | None) -> None:
     """Load or compile the engine here, where Ctrl-C reaches it and no clock is running."""
     if progress and not is_compiled(run_batch):
         progress(COMPILING, 0, 1)
+    for plugin in study.own_plugins:  # one that cannot be compiled is refused before the long wait
+        identity_of(plugin)
     Chunk(Blueprint(study.scene(study.treatment(None))), study.seed, range(0))()
 
 

@@ -1,6 +1,6 @@
 """Driver monitors over a glance log, real or simulated."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,13 +18,15 @@ from glancesim.glance_data.reading import LogSource, read_log
 from glancesim.glance_data.sequences import Zone
 from glancesim.models.glances.areas import off_path_point
 from glancesim.models.glances.logit import Focal
+from glancesim.models.linking import code_of
+from glancesim.models.plugins import Link
+from glancesim.models.registry import BUILT_IN, Plugins
 from glancesim.models.systems.car import Car
 from glancesim.models.systems.monitor import Camera, Monitor
-from glancesim.models.systems.system import System, address_of
-from glancesim.models.systems.watching import Raised, Spell, watch
+from glancesim.models.systems.system import System
+from glancesim.models.systems.watching import OVER_A_LOG, Dwell, Raised, watch
 from glancesim.parameters import explained
-from glancesim.study.loading import with_built_in
-from glancesim.study.treatments import fitted_with
+from glancesim.study.treatments import equipment_with
 from glancesim.units import HOUR_S, KMH
 
 _DEFAULT: dict[str, Any] = {"euro_ncap": {}, "addw": {}, "attend": {}}
@@ -45,23 +47,23 @@ def watch_log(
     monitors: Mapping[str, Any] | None,
     log_format: LogFormat,
     speed_kmh: float,
-    systems: Sequence[type[System]],
+    systems: Plugins,
     seed: int,
 ) -> Monitoring:
     with explained("monitors"):
-        chosen = fitted_with(with_built_in(systems)).model_validate(dict(monitors or _DEFAULT)).systems
+        chosen = equipment_with(BUILT_IN.including(systems)).model_validate(dict(monitors or _DEFAULT)).systems
     if not 0 <= speed_kmh <= 400:
         raise InputError(f"speed_kmh: {speed_kmh:g} is out of range; use 0 to 400")
     table = read_log(log, log_format)
     zone = zones(table.area, log_format.on_path, log_format.missing)
-    spells, rows, origin_s = _spells(table, zone, speed_kmh * KMH)
+    dwells, rows, origin_s = _dwells(table, zone, speed_kmh * KMH)
     hours = (table.duration_s * (zone != Zone.MISSING) / HOUR_S).groupby(table.driver, observed=True).sum()
 
     alerts, rates = [], {}
     for system in chosen:
-        raised = _watch(system, spells, seed)
-        found = table.iloc[rows[raised["spell"]]][[*keys_of(table), "area"]]
-        alerts.append(found.assign(monitor=system.key(), time_s=raised["time_s"] + origin_s[raised["spell"]]))
+        raised = _watch(system, dwells, seed)
+        found = table.iloc[rows[raised["dwell"]]][[*keys_of(table), "area"]]
+        alerts.append(found.assign(monitor=system.key(), time_s=raised["time_s"] + origin_s[raised["dwell"]]))
         counts = found.driver.value_counts().reindex(hours.index).to_numpy(np.float64)
         sums = Sums().add(counts, hours.to_numpy(), int(np.count_nonzero(counts)))
         interval = student(sums, POSITIVE) if sums.events >= 2 else exact_rate(sums.a, sums.b)
@@ -70,8 +72,8 @@ def watch_log(
     return Monitoring(pd.concat(alerts, ignore_index=True), summary.rename_axis("monitor"), float(hours.sum()))
 
 
-def _spells(log: pd.DataFrame, zone: Array, speed_mps: float) -> tuple[Array, Array, Array]:
-    """The spells, with each one's row of the log and the time at which its recording starts."""
+def _dwells(log: pd.DataFrame, zone: Array, speed_mps: float) -> tuple[Array, Array, Array]:
+    """The dwells, with each one's row of the log and the time at which its recording starts."""
     by_area = np.array([*map(off_path_point, log.area.cat.categories), Focal.LANE_PERCEPTION])
     point = np.where(zone == Zone.OFF_PATH, by_area[log.area.cat.codes], Focal.LANE_PERCEPTION)
     recording, start_s = group_numbers(log, keys_of(log)), log.start_s.to_numpy()
@@ -87,26 +89,26 @@ def _spells(log: pd.DataFrame, zone: Array, speed_mps: float) -> tuple[Array, Ar
 
     origin_s = from_s[opens][np.cumsum(opens) - 1]
     last_s = pd.Series(end_s).groupby(recording).max().to_numpy()[recording[rows]]
-    spells = blank(Spell, len(rows))
-    spells["recording"], spells["point"], spells["speed_mps"] = recording[rows], point, speed_mps
-    spells["from_s"] = from_s - origin_s
-    spells["until_s"] = np.where(np.roll(opens, -1), last_s, np.roll(from_s, -1)) - origin_s
-    return spells, rows, origin_s
+    dwells = blank(Dwell, len(rows))
+    dwells["recording"], dwells["point"], dwells["speed_mps"] = recording[rows], point, speed_mps
+    dwells["from_s"] = from_s - origin_s
+    dwells["until_s"] = np.where(np.roll(opens, -1), last_s, np.roll(from_s, -1)) - origin_s
+    return dwells, rows, origin_s
 
 
-def _watch(system: System, spells: Array, seed: int) -> Array:
+def _watch(system: System, dwells: Array, seed: int) -> Array:
     if not isinstance(system, Monitor):
         raise InputError(f"monitors: {system.key()} needs the traffic, which a glance log lacks; name a monitor")
     for key in system.model_fields_set & _NOT_IN_A_LOG:
         raise InputError(f"monitors: {system.key()}.{key}: has no effect on a recorded driver; remove it")
-    template, owner = Template([(Camera, 1), (Car, 1), (type(system), 1)]), np.array([key_of("log")])
-    template.write(template.block(0), system.camera(), owner, "camera")
-    template.write(template.block(2), system, owner, system.key())
+    template, owner = Template([(Camera, 1), (Car, 1), (Link, 1), (type(system), 1)]), np.array([key_of("log")])
+    system.set_up(template.writer(Camera, template.block(0), owner, "camera"))
+    template.link(template.block(2), code_of(type(system), interface=OVER_A_LOG).address, template.block(3))
+    template.write(template.block(3), system, owner, system.key())
     if template.draws:
         raise InputError(f"monitors: {system.key()}: on a log a monitor takes plain numbers, not distributions")
-    memory, raised = template.words.copy(), blank(Raised, 0)
-    addresses = address_of(type(system)), template.block(2, memory).ctypes.data
-    arguments = memory, template.words, template.block(0, memory), template.block(1, memory), addresses, Key(seed)
-    while (count := watch(*arguments, spells, raised)) > len(raised):
+    memory, first = template.instance()
+    state, raised = [template.block(number, memory) for number in range(3)], blank(Raised, 0)
+    while (count := watch(memory, first, state[0], state[1], state[2], Key(seed), dwells, raised)) > len(raised):
         raised = blank(Raised, count)
     return raised

@@ -10,15 +10,20 @@ from glancesim.models.driving.following import Following
 from glancesim.models.driving.mobil import LaneChanging
 from glancesim.models.glances.context import GlanceContext
 from glancesim.models.glances.fitted import ConditionError
+from glancesim.models.glances.glance_model import GlanceModel, Regime
 from glancesim.models.glances.logit import Domains, Logit
 from glancesim.models.glances.posterior import BUNDLED, load_posterior
-from glancesim.models.glances.regimes import Regime, TimedTask, read_regime
+from glancesim.models.glances.regimes import Routine
+from glancesim.models.registry import registry_in
 from glancesim.models.responses.braking import Braking, BrakingLimits, chosen_braking
-from glancesim.models.responses.naturalistic import Naturalistic
-from glancesim.models.responses.r157 import R157
-from glancesim.models.responses.response import DEFAULT_RESPONSE, RESPONSE_MODELS, AnyResponse
+from glancesim.models.responses.calibrations import read_calibration
+from glancesim.models.responses.naturalistic.model import Naturalistic
+from glancesim.models.responses.response import RAMP_KEYS, Response
 from glancesim.models.responses.warnings import WarningResponse
 from glancesim.parameters import Parameters, input_path, key_error, number
+
+DEFAULT_RESPONSE = Naturalistic.key()
+_NEEDS_PLUGIN = " (a model of your own needs --plugin FILE, or systems=[…] in Python)"
 
 
 class Driver(Parameters):
@@ -26,11 +31,11 @@ class Driver(Parameters):
 
     posterior: str | Path = BUNDLED
     condition: str | None = None  # manual, or a fit's only condition
-    glances: Regime = "routine"
+    glances: GlanceModel = Routine()
     glance_context: GlanceContext | Literal[False] = GlanceContext()
     logit: Logit = Logit()
     domains: Domains = Domains()
-    response: AnyResponse = Naturalistic()
+    response: Response = Naturalistic()
     non_response: float = number(0.0, "share", within=(0, 1), may_vary=False)
     braking: Braking | BrakingLimits = Field(default=BrakingLimits(), validate_default=True)
     warning: WarningResponse = WarningResponse()
@@ -38,26 +43,30 @@ class Driver(Parameters):
     lane_changing: LaneChanging = LaneChanging()
 
     def unused(self) -> dict[str, str]:
-        return {"braking": "under r157, which has its own ramp"} if isinstance(self.response, R157) else {}
+        own = self.response
+        return {"braking": f"under {own.model}, which has its own ramp"} if own.has_own_ramp() else {}
 
     @property
-    def is_naturalistic(self) -> bool:
-        return isinstance(self.response, Naturalistic)
+    def regime(self) -> Regime:
+        return self.glances.regime()
 
     @property
     def ramp(self) -> Braking | BrakingLimits:
         """The braking that applies."""
-        own = self.response
-        return Braking(decel_mps2=own.decel_mps2, jerk_mps3=own.jerk_mps3) if isinstance(own, R157) else self.braking
+        if not self.response.has_own_ramp():
+            return self.braking
+        return Braking().model_copy(update={key: getattr(self.response.clipped(), key) for key in RAMP_KEYS})
 
-    def responding_as(self, model: str) -> Self:
+    def responding_as(self, model: type[Response]) -> Self:
         """With another response model at its defaults. Under its own model, its settings stay in force."""
-        if model == self.response.model:
+        if model is type(self.response):
             return self
-        response = RESPONSE_MODELS[model]()
-        braking, chosen = _braking_for(response), chosen_braking(self.braking.as_table())
+        braking, chosen = _braking_for(model), chosen_braking(self.braking.as_table())
         kept = {key: value for key, value in chosen.items() if key in braking.key_names()}
-        return self.model_copy(update={"response": response, "braking": braking.model_validate(kept)})
+        return self.model_copy(update={"response": model(), "braking": braking.model_validate(kept)})
+
+    def looking(self, glances: GlanceModel) -> Self:
+        return self.model_copy(update={"glances": glances})
 
     @field_validator("glance_context", mode="plain")
     @classmethod
@@ -70,7 +79,7 @@ class Driver(Parameters):
     @classmethod
     def _read_braking(cls, braking: Any, info: ValidationInfo) -> Any:
         table = {} if isinstance(braking, BrakingLimits) else braking
-        return _braking_for(info.data.get("response")).model_validate(table)
+        return _braking_for(type(info.data.get("response", Naturalistic()))).model_validate(table)
 
     @field_validator("posterior", mode="plain")
     @classmethod
@@ -79,34 +88,60 @@ class Driver(Parameters):
 
     @field_validator("glances", mode="plain")
     @classmethod
-    def _read_glances(cls, glances: Any) -> Any:
-        return read_regime(glances)
+    def _read_glances(cls, glances: Any, info: ValidationInfo) -> Any:
+        models = registry_in(info).of(GlanceModel)
+        if isinstance(glances, str | Path) and Path(glances).suffix:
+            glances = {"file": glances}
+        table = dict(glances) if isinstance(glances, dict) else {"model": glances}
+        name = str(table.pop("model", None) or _known_by_a_key(table, models)).lower()
+        if name not in models:
+            named = [key for key, model in models.items() if not model.known_by]
+            forms = [*named, "{ task_s = 20 }", "{ off_path_s = [[0.0, 3.2]] }", "a .csv file"]
+            raise ValueError(f"unknown value {name!r:.40}; {suggestion(name, forms)}{_NEEDS_PLUGIN}")
+        return models[name].model_validate(table)
 
     @field_validator("response", mode="plain")
     @classmethod
-    def _read_response(cls, response: Any) -> Any:
-        table = {"model": str(response)} if isinstance(response, str | Path) else response
-        if not isinstance(table, dict):
+    def _read_response(cls, response: Any, info: ValidationInfo) -> Any:
+        if not isinstance(response, str | Path | dict):
             raise ValueError('expected a table such as { model = "threshold" }')
-        name = str(table.get("model", DEFAULT_RESPONSE))
-        if name in RESPONSE_MODELS:
-            return RESPONSE_MODELS[name].model_validate(table)
-        if not input_path(name).exists():
-            raise key_error(
-                "model", f"'{name}' is no model, nor a calibration's folder; {suggestion(name, RESPONSE_MODELS)}"
-            )
-        return Naturalistic.model_validate(table | {"model": DEFAULT_RESPONSE, "calibration": name})
+        models = registry_in(info).of(Response)
+        table = dict(response) if isinstance(response, dict) else {"model": response}
+        name = str(table.pop("model", DEFAULT_RESPONSE))
+        if name not in models and input_path(name).exists():
+            table["calibration"] = name
+            name = _calibrated_model(name)
+        if name not in models:
+            lack = f"'{name}' is no model, nor a calibration's folder"
+            raise key_error("model", f"{lack}; {suggestion(name, models)}{_NEEDS_PLUGIN}")
+        return models[name].model_validate(table)
 
     @model_validator(mode="after")
     def _posterior_loads(self) -> Self:
         try:
             posterior = load_posterior(self.posterior, self.condition)
-            if self.posterior != BUNDLED and (self.glances == "routine" or isinstance(self.glances, TimedTask)):
+            if self.posterior != BUNDLED and self.regime.has_routine:
                 posterior.check_routine()
         except InputError as error:
             raise key_error("condition" if isinstance(error, ConditionError) else "posterior", str(error)) from None
         return self
 
 
-def _braking_for(response: Any) -> type[Braking | BrakingLimits]:
-    return BrakingLimits if isinstance(response, Naturalistic) else Braking
+def _braking_for(model: type[Response]) -> type[Braking | BrakingLimits]:
+    return BrakingLimits if model.follows else Braking
+
+
+def _calibrated_model(folder: str) -> str:
+    try:
+        return read_calibration(folder).model
+    except InputError as error:
+        raise key_error("calibration", str(error)) from None
+
+
+def _known_by_a_key(table: dict[str, Any], models: dict[str, type[GlanceModel]]) -> str:
+    by_key = {model.known_by: name for name, model in models.items() if model.known_by}
+    for key in table:
+        if key in by_key:
+            return by_key[key]
+    first = str(next(iter(table), ""))
+    raise key_error(first, f"unknown key; {suggestion(first, [*by_key, 'model'])}")

@@ -53,6 +53,7 @@ LABELS = {
     "crashes_in_vehicle": Label("Last looked inside the vehicle", 100, "%"),
     "crashes_mirror": Label("Last looked at a mirror", 100, "%"),
     "crashes_roadside": Label("Last looked at the roadside", 100, "%"),
+    "untriggered_share": Label("An event's condition never met", 100, "%"),
     "no_conflict_share": Label("No conflict", 100, "%"),
 }
 

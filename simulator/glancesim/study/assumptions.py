@@ -26,7 +26,7 @@ def parameter_table(study: Study) -> pd.DataFrame:
 
 def _rows(parameters: Parameters, prefix: str) -> Iterator[tuple[str, str, str, str]]:
     for name, value in parameters.settings():
-        if isinstance(value, Parameters):
+        if isinstance(value, Parameters) and not isinstance(value.as_written(), str):
             yield from _rows(value, f"{prefix}{name}.")
         elif isinstance(value, tuple) and all(isinstance(item, Parameters) for item in value):
             for index, item in enumerate(value):
@@ -35,7 +35,8 @@ def _rows(parameters: Parameters, prefix: str) -> Iterator[tuple[str, str, str, 
             for vehicle, table in value.items():
                 yield from _rows(table, f"vehicles.{vehicle}.")
         elif prefix:
-            spec, is_default = parameters.spec(name), value == type(parameters).model_fields[name].default
+            field, spec = type(parameters).model_fields.get(name), parameters.spec(name)
+            is_default = field is None or value == field.default  # a model's name is no field
             source = (spec.source if spec else "default") if is_default else SET_BY_STUDY
             yield prefix + name, _written(value), spec.unit if spec else "", source
 

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from glancesim.compiled.records import Floats
-from glancesim.engine.scene import Column
-from glancesim.engine.state import Action
+from glancesim.engine.scene import column
+from glancesim.engine.state import Event
 from glancesim.errors import InputError
 from glancesim.files.folders import sha256
 from glancesim.files.tables import Table, read_table
@@ -91,7 +91,7 @@ def _kept(path: Path, on_path: tuple[str, ...], _digest: str) -> CaseTable:
 
 
 def _row_per_case(table: Table) -> CaseTable:
-    is_quadris = any(column in table for column in _QUADRIS)
+    is_quadris = any(name in table for name in _QUADRIS)
     table.refuse_near_misses(["weight", *(["v_f_init", "d_init"] if is_quadris else KINEMATIC_RANGES)], _KEYS)
     columns, events = _quadris(table) if is_quadris else (_own(table), ())
     columns |= {name: table.numbers(name, within) for name, within in CIRCUMSTANCE_RANGES.items() if name in table}
@@ -118,8 +118,8 @@ def _quadris(table: Table) -> tuple[dict[str, Floats], Script]:
     if "v_f_init" in table or "d_init" in table:
         columns["speed_kmh"] = np.maximum(table.numbers("v_f_init", _SPEED_MPS), 0) / KMH
         columns["gap_m"] = table.numbers("d_init", KINEMATIC_RANGES["gap_m"])
-    phases = ((0.0, Column("a_2")), (Column("tau_2"), Column("a_1")), (Column("steady_s"), 0.0))
-    return columns, tuple({"action": Action.CHANGE_SPEED, "at_s": at, "accel_mps2": accel} for at, accel in phases)
+    phases = ((0.0, column("a_2")), (column("tau_2"), column("a_1")), (column("steady_s"), 0.0))
+    return columns, tuple(Event(at_s=at, accel_mps2=accel) for at, accel in phases)
 
 
 def _own(table: Table) -> dict[str, Floats]:

@@ -5,8 +5,8 @@ from typing import Any, Self
 
 from pydantic import model_validator
 
-from glancesim.engine.scene import Actor, Column, Scene
-from glancesim.engine.state import Action, Control
+from glancesim.engine.scene import Actor, Roadway, Scene, column
+from glancesim.engine.state import Control, Ending, Event, Start
 from glancesim.glance_data.extractor import ON_PATH_AREA
 from glancesim.models.driver import Driver
 from glancesim.models.driving.bodies import BODIES
@@ -43,29 +43,39 @@ class Conflict(Parameters):
     duration_s: float = number(120.0, "s", within=(0.1, 3600), may_vary=False)
 
     def scene(self, driver: Driver, systems: tuple[System, ...], step_s: float) -> Scene:
-        values: dict[str, Any] = self.stored_values() | {name: Column(name) for name in self._columns()}
-        spacing = {name: values[name] for name in ("gap_m", "headway_s", "closing_s") if values[name] is not None}
-        braking = {"decel_mps2": values["lead_decel_mps2"], "to_speed_kmh": values["lead_final_speed_kmh"]}
-        events = (self.cases and self.cases.lead_events) or ({"action": Action.CHANGE_SPEED} | braking,)
-        car = BODIES["car"]._asdict()
-        control = Control.DRIVER if driver.is_naturalistic else Control.CONFLICT
-        follower = Actor((FOLLOWER,), {"speed_kmh": values["speed_kmh"]}, control, driver=driver, systems=systems)
-        follower = replace(follower, body=car | {"mass_kg": values["mass_kg"]}, events=self._recorded(driver))
-        lead = Actor((LEAD,), {"speed_kmh": values["lead_speed_kmh"]}, events=events)
-        lead = replace(lead, body=car | {"mass_kg": values["lead_mass_kg"]})
-
+        own = self.clipped().model_copy(update={name: column(name) for name in self._columns()})
+        braking = Event(decel_mps2=own.lead_decel_mps2, to_speed_kmh=own.lead_final_speed_kmh)
+        follower = Actor(
+            (FOLLOWER,),
+            Start(speed_kmh=own.speed_kmh),
+            Control.DRIVER if driver.response.follows else Control.CONFLICT,
+            body=BODIES["car"]._replace(mass_kg=own.mass_kg),
+            driver=driver,
+            systems=systems,
+            events=self._recorded(driver),
+            is_recorded=True,
+        )
+        lead = Actor(
+            (LEAD,),
+            Start(speed_kmh=own.lead_speed_kmh),
+            body=BODIES["car"]._replace(mass_kg=own.lead_mass_kg),
+            events=(self.cases and self.cases.lead_events) or (braking,),
+        )
+        spaced = Start(gap_m=own.gap_m or 0.0, headway_s=own.headway_s or 0.0, closing_s=own.closing_s)
         if self.cases and _records_lead_only(self.cases):
-            actors = lead, replace(follower, anchor=LEAD, start=follower.start | spacing | {"no_slower": True})
+            start = replace(spaced, speed_kmh=own.speed_kmh, no_slower=True)
+            actors = lead, replace(follower, anchor=LEAD, start=start)
         else:
-            actors = follower, replace(lead, anchor=FOLLOWER, start=lead.start | spacing | {"ahead": True})
-        road = {"friction_mps2": values["friction_mps2"], "ends_early": True}
-        scene = Scene(actors, FOLLOWER, self.duration_s, step_s, road)
+            start = replace(spaced, speed_kmh=own.lead_speed_kmh, ahead=True)
+            actors = follower, replace(lead, anchor=FOLLOWER, start=start)
+        road = Roadway(friction_mps2=own.friction_mps2)
+        scene = Scene(actors, FOLLOWER, self.duration_s, step_s, road, Ending.DECIDED, has_traffic=False)
         return replace(scene, cases=self.cases.columns) if self.cases else scene
 
     def _recorded(self, driver: Driver) -> Script:
         if self.cases is None:
             return ()
-        return self.cases.follower_events + ((self.cases.looks or ()) if driver.glances == "recorded" else ())
+        return self.cases.follower_events + ((self.cases.looks or ()) if driver.regime.is_recorded else ())
 
     def unused(self) -> dict[str, str]:
         given = self._columns()

@@ -2,8 +2,9 @@
 
 import json
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +12,14 @@ from glancesim.errors import InputError, suggestion
 from glancesim.files.bundled import bundled_studies
 from glancesim.files.tables import read_text
 from glancesim.models.glances.posterior import BUNDLED
+from glancesim.models.plugins import Plugin
+from glancesim.models.registry import BUILT_IN, Plugins, Registry
 from glancesim.models.responses.calibrations import BUNDLED as BUNDLED_CALIBRATION
-from glancesim.models.responses.response import RESPONSE_MODELS
-from glancesim.models.systems import BUILT_IN
-from glancesim.models.systems.system import System
+from glancesim.models.responses.response import Response
 from glancesim.parameters import STUDY_FOLDER, explained
 from glancesim.study.cases import KINEMATIC_RANGES
-from glancesim.study.overrides import Table, merge, nest, refuse_rivals
+from glancesim.study.effects import REPLACED, Effects
+from glancesim.study.overrides import Place, Table, at, merge, nest, place_of, rivals_of, without
 from glancesim.study.schema import Study
 
 StudySource = str | Path | Mapping[str, Any] | Study
@@ -25,6 +27,13 @@ StudySource = str | Path | Mapping[str, Any] | Study
 MAX_STUDY_BYTES = 1_000_000
 _MAX_DEPTH = 12
 _EVERY_TREATMENT = "treatments.*."
+_PATHS = (
+    ("conflict", "cases"),
+    ("driver", "posterior"),
+    ("driver", "logit"),
+    ("glances", "file"),
+    ("response", "calibration"),
+)
 
 
 @dataclass(frozen=True)
@@ -34,63 +43,137 @@ class Draft:
     name: str
     table: Table
     folder: Path
-    systems: tuple[type[System], ...]
+    registry: Registry
     where: str  # what an error calls it
+    unchanged: Table | None = None  # the table before any override
 
     def changed(self, overrides: Mapping[str, Any] | None) -> "Draft":
-        table = self.table
-        refuse_rivals(overrides or {}, self.where)
+        draft = replace(self, unchanged=self.unchanged or self.table)
         for key, value in (overrides or {}).items():
-            for each in self.keys_for(key):
-                table = _override(table, each, value, self.where)
-        return replace(self, table=table)
+            _refuse_deep_nesting(value, self.where)
+            value, classes = _with_names(value)
+            draft = replace(draft, registry=draft.registry.including(classes))
+            table = draft.table
+            for each in draft.keys_for(key):
+                table = _override(table, each, value, draft.registry, self.where)
+            if key.startswith(_EVERY_TREATMENT):
+                _refuse_copies(draft.table["treatments"], table["treatments"], f"{self.where}: {key}")
+            draft = replace(draft, table=table)
+        draft._refuse_rivals(overrides or {})
+        return draft
 
     def keys_for(self, key: str) -> list[str]:
-        """The key itself; or, for `treatments.*.…`, that key in each treatment that has its system, or a driver."""
+        """The key itself; or, for `treatments.*.…`, that key in each treatment that has its system, or a driver.
+
+        Where some of those say the same thing in another way, as a time to collision does, they are left as they are.
+        """
         if (rest := key.removeprefix(_EVERY_TREATMENT)) == key:
             return [key]
-        [part], tables = nest(rest, None), self.table["treatments"]
+        part, tables = place_of(rest)[0], self.table["treatments"]
         names = [name for name in tables if part in ("driver", *tables[name])] if _is_table_of_tables(tables) else []
         if not names:
             raise InputError(f"{self.where}: {key}: no treatment has '{part}'; name one in place of the *")
-        return [f"treatments.{json.dumps(name, ensure_ascii=False)}.{rest}" for name in names]
+        keys = [f"treatments.{json.dumps(name, ensure_ascii=False)}.{rest}" for name in names]
+        return [each for each in keys if all(at(self.table, rival) is None for rival in self._rivals(each))] or keys
 
-    def validated(self) -> Study:
-        study = _validate(self.table, self.folder, self.systems, self.where)
+    def as_it_stands(self) -> Study:
+        """Validated, with no regard for settings without effect, since a stored study must always open."""
+        token = STUDY_FOLDER.set(self.folder)
+        try:
+            with explained(self.where):
+                study = Study.model_validate(self.table, context=self.registry)
+        finally:
+            STUDY_FOLDER.reset(token)
         study._name = self.name
         return study
 
+    def validated(self, is_commanded: bool = False) -> Study:
+        """A setting without effect is an error, unless an override has only now taken its effect away."""
+        study = self.as_it_stands()
+        inert = () if self.table.get("format") == 1 else Effects(study, is_commanded).inert()
+        for place, reason in inert:
+            is_as_written = at(self.unchanged or self.table, place) == at(self.table, place)
+            if reason == REPLACED and is_as_written:
+                continue
+            if is_as_written and self._had_effect(place):
+                return replace(self, table=without(self.table, place)).validated(is_commanded)
+            raise InputError(f"{self.where}: {'.'.join(place)}: has no effect {reason}; change or remove it")
+        return study
 
-def load_study(
-    source: StudySource, overrides: Mapping[str, Any] | None = None, systems: Sequence[type[System]] = ()
-) -> Study:
+    def _had_effect(self, place: Place) -> bool:
+        if at(self.unchanged, place) is None:
+            return False
+        try:
+            before = replace(self, table=self.unchanged or {}).as_it_stands()
+        except InputError:
+            return False
+        return place not in dict(Effects(before).inert())
+
+    def _rivals(self, key: str) -> list[Place]:
+        *place, name = place_of(key)
+        table = at(self.table, tuple(place))
+        rivals = rivals_of(name, table if isinstance(table, dict) else {}, tuple(place), self.registry)
+        return [(*place, rival) for rival in rivals]
+
+    def _refuse_rivals(self, keys: Iterable[str]) -> None:
+        """Of two keys that say the same thing, the later would drop the earlier without a word."""
+        given = {place_of(each): key for key in keys for each in self.keys_for(key)}
+        for key in keys:
+            for rival in given.keys() & {rival for each in self.keys_for(key) for rival in self._rivals(each)}:
+                raise InputError(f"{self.where}: {key} and {given[rival]} say the same thing; keep one of them")
+
+
+def load_study(source: StudySource, overrides: Mapping[str, Any] | None = None, systems: Plugins = ()) -> Study:
     """Read and validate a study.
 
     Args:
         source: a TOML file, the name of a bundled study, a dict with the same keys, or a study to change.
         overrides: values by dotted key, such as `{"conflict.speed_kmh": 80}`.
-        systems: your own `System` classes, which treatments can then name.
+        systems: your own classes of any kind (systems, response models, glance models), for the study to name.
 
     Raises:
         InputError: naming the file, the key and the fix.
     """
     if isinstance(source, Study) and not overrides:
-        return source
+        used = BUILT_IN.including(map(type, source.own_plugins))
+        if set(used.own) <= set(used.including(systems).own):  # none has been defined anew
+            return source
     return read_draft(source, systems).changed(overrides).validated()
 
 
-def read_draft(source: StudySource, systems: Sequence[type[System]] = ()) -> Draft:
+def read_draft(source: StudySource, systems: Plugins = ()) -> Draft:
+    registry = BUILT_IN
     if isinstance(source, Study):
         name, table, folder = source.name, source.as_table(), Path()
-        systems = [*systems, *map(type, source.systems)]
+        registry = registry.including(map(type, source.own_plugins))
     elif isinstance(source, Mapping):
         name, table, folder = "study", dict(source), Path()
     else:
         name, table, folder = _read(str(source))
     where = str(source) if isinstance(source, str | Path) else name
     _refuse_deep_nesting(table, where)
+    table, classes = _with_names(table)
     table.setdefault("treatments", {"baseline": {}})
-    return Draft(name, table, folder, with_built_in(systems), where)
+    return Draft(name, table, folder, registry.including(systems).including(classes), where)
+
+
+def _with_names(value: Any) -> tuple[Any, list[type[Plugin]]]:
+    """In Python, a model's class may stand for its name. Returns the value with names, and the classes."""
+    classes = []
+
+    def named(item: Any) -> Any:
+        if isinstance(item, type) and issubclass(item, Plugin):
+            classes.append(item)
+            return item.key()
+        return {key: named(inner) for key, inner in item.items()} if isinstance(item, dict) else item
+
+    return named(value), classes
+
+
+def _refuse_copies(before: Table, after: Table, where: str) -> None:
+    for one, other in combinations(after, 2):
+        if after[one] == after[other] and before[one] != before[other]:
+            raise InputError(f"{where}: would make '{other}' a copy of '{one}'; name one treatment in place of the *")
 
 
 def _is_table_of_tables(value: Any) -> bool:
@@ -114,9 +197,9 @@ def _read(source: str) -> tuple[str, Table, Path]:
         raise (error if isinstance(error, InputError) else InputError(f"{source}: not valid TOML: {error}")) from None
 
 
-def _override(table: Table, key: str, value: Any, where: str) -> Table:
+def _override(table: Table, key: str, value: Any, registry: Registry, where: str) -> Table:
     # A path that is set from outside starts from the current folder, not from the study's.
-    if _is_path(key.rpartition(".")[2], value):
+    if _is_path(place_of(key), value, registry):
         value = Path(value).expanduser().absolute()
     conflict = table.get("conflict")
     if key == "conflict.cases" and isinstance(conflict, dict) and "cases" not in conflict:
@@ -130,36 +213,18 @@ def _override(table: Table, key: str, value: Any, where: str) -> Table:
                 f"{where}: {key}: no treatment '{treatment}'; {suggestion(treatment, known)} "
                 f"(to add one, set treatments.{treatment} to a table)"
             )
-    return merge(table, changes)
+    return merge(table, changes, registry)
 
 
-def _is_path(name: str, value: Any) -> bool:
+def _is_path(place: Place, value: Any, registry: Registry) -> bool:
     if not isinstance(value, str | Path) or value in (BUNDLED, BUNDLED_CALIBRATION):
         return False
-    if name in ("response", "model"):
-        return value not in RESPONSE_MODELS and Path(value).expanduser().exists()
-    return name in ("cases", "posterior", "file", "logit", "calibration") or (name == "glances" and "." in str(value))
-
-
-def with_built_in(systems: Sequence[type[System]]) -> tuple[type[System], ...]:
-    everything = tuple(dict.fromkeys([*BUILT_IN, *systems]))
-    taken = {"driver"}
-    for system in everything:
-        if not (isinstance(system, type) and issubclass(system, System)):
-            raise InputError(f"systems takes subclasses of glancesim.System, not {system!r}")
-        if system.key() in taken:
-            raise InputError(f"the key '{system.key()}' is taken; rename the class {system.__name__}")
-        taken.add(system.key())
-    return everything
-
-
-def _validate(table: Table, folder: Path, systems: tuple[type[System], ...], where: str) -> Study:
-    token = STUDY_FOLDER.set(folder)
-    try:
-        with explained(where):
-            return Study.model_validate(table, context={"systems": systems})
-    finally:
-        STUDY_FOLDER.reset(token)
+    match place:
+        case (*_, "driver", "response") | (*_, "driver", "response", "model"):
+            return value not in registry.of(Response) and Path(value).expanduser().exists()
+        case (*_, "driver", "glances"):
+            return "." in str(value)
+    return place[-2:] in _PATHS
 
 
 def _refuse_deep_nesting(value: Any, where: str, depth: int = 0) -> None:

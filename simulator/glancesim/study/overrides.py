@@ -1,67 +1,96 @@
 """Changing part of a study: by `--set`, and by a treatment that alters the driver."""
 
 import tomllib
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from glancesim.compiled.distributions import is_distribution
 from glancesim.errors import InputError
-from glancesim.models.responses.braking import chosen_braking
+from glancesim.models.driver import DEFAULT_RESPONSE
+from glancesim.models.driving.following import Following
+from glancesim.models.glances.glance_model import GlanceModel
+from glancesim.models.registry import BUILT_IN, Registry
+from glancesim.models.responses.braking import Braking, chosen_braking
 from glancesim.models.responses.calibrations import BUNDLED
-from glancesim.models.responses.response import DEFAULT_RESPONSE
+from glancesim.models.responses.response import Response
+from glancesim.models.systems.system import System
+from glancesim.parameters import Parameters
 
 Table = dict[str, Any]
 
-# Two ways to say one thing. A change that uses one side drops the other from what it changes.
-_RIVALS = [
-    ({"runs"}, {"precision"}),
-    ({"gap_m"}, {"headway_s"}),
-    ({"usual_headway_s"}, {"headway_s"}),
-    ({"ttc_s"}, {"required_decel_mps2"}),
-    ({"jerk_mps3"}, {"jerk_gain"}),
-    ({"theta_dot_radps"}, {"inverse_tau"}),
-]
-# Keys that say what kind of table they are in.
-_KINDS = {"task_s", "off_path_s", "file"}
+Place = tuple[str, ...]
+"""The keys that lead to a table."""
+
+_RESPONSE, _GLANCES = ("driver", "response"), ("driver", "glances")
 
 
-def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Table:
-    """Tables merge key by key. A distribution, or a table of another kind or `model`, replaces the old one."""
-    if _is_another_model(base, changes) or _KINDS & (changes.keys() - base.keys()):
+def merge(
+    base: Mapping[str, Any], changes: Mapping[str, Any], registry: Registry = BUILT_IN, place: Place = ()
+) -> Table:
+    """Tables merge key by key. A distribution, or a table of another model, replaces the old one."""
+    if place[-2:] in (_RESPONSE, _GLANCES) and _is_another_model(base, changes, registry):
         return dict(changes)
-    merged = dict(base)
-    for one, other in (*_RIVALS, *(pair[::-1] for pair in _RIVALS)):
-        if one & changes.keys():
-            merged = {key: value for key, value in merged.items() if key not in other}
-    if _model(changes.get("response")) == "r157":
-        merged.pop("braking", None)  # it brings its own
-    elif _is_another_model(base.get("response"), changes.get("response")) and isinstance(base.get("braking"), dict):
-        merged["braking"] = chosen_braking(base["braking"])
+    dropped = {rival for key in changes for rival in rivals_of(key, base, place, registry)}
+    merged = {key: value for key, value in base.items() if key not in dropped}
+    if place[-1:] == ("driver",):
+        merged = _with_braking_for(changes.get("response"), merged, registry)
     for key, value in changes.items():
-        old = merged.get(key)
-        if key == "response":
-            old, value = ({"model": name} if isinstance(name, str | Path) else name for name in (old, value))
-        merged[key] = (
-            merge(old, value)
-            if isinstance(old, dict) and isinstance(value, dict) and not is_distribution(value)
-            else value
-        )
+        old, inner = merged.get(key), (*place, key)
+        if inner[-2:] == _RESPONSE:
+            old, value = _as_table(old), _as_table(value)
+        elif inner[-2:] == _GLANCES and isinstance(value, dict):
+            old = _as_table(old) if str(old) in registry.of(GlanceModel) else old
+        is_merged = isinstance(old, dict) and isinstance(value, dict) and not is_distribution(value)
+        merged[key] = merge(old, value, registry, inner) if isinstance(old, dict) and is_merged else value
     return merged
 
 
-def refuse_rivals(keys: Collection[str], where: str) -> None:
-    """Of two dotted keys that say the same thing, the later would drop the earlier without a word."""
-    for key in keys:
-        table, dot, name = key.rpartition(".")
-        for one, other in _RIVALS:
-            if name in one and (rival := next((table + dot + n for n in other if table + dot + n in keys), None)):
-                raise InputError(f"{where}: {key} and {rival} say the same thing; keep one of them")
+def rivals_of(key: str, table: Mapping[str, Any], place: Place, registry: Registry) -> list[str]:
+    """The other ways to say what this key says, in the table at this place."""
+    pairs = _rival_pairs(table, place, registry)
+    return [other for pair in pairs if key in pair for other in pair if other != key]
 
 
-def _is_another_model(base: Any, changes: Any) -> bool:
-    if isinstance(changes, Mapping) and "calibration" in changes:
-        return True
+def _rival_pairs(table: Mapping[str, Any], place: Place, registry: Registry) -> tuple[tuple[str, str], ...]:
+    owner: type[Parameters] | None = None
+    match place:
+        case ():
+            return (("runs", "precision"),)
+        case ("conflict",) | ("vehicles", _):
+            return (("gap_m", "headway_s"),)
+        case (*_, "driver", "following"):
+            owner = Following
+        case (*_, "driver", "braking"):
+            owner = Braking
+        case (*_, "driver", "response"):
+            owner = registry.of(Response).get(str(table.get("model")))
+        case (*_, "driver", "glances"):
+            owner = registry.of(GlanceModel).get(str(table.get("model")))
+        case ("treatments", _, system) | (*_, "systems", system):
+            owner = registry.of(System).get(system)
+    return owner.rivals if owner else ()
+
+
+def _with_braking_for(response: Any, driver: Table, registry: Registry) -> Table:
+    """Another response model keeps only the braking that was chosen, and none if it has its own ramp."""
+    model = registry.of(Response).get(str(_model(response)))
+    if model and model.has_own_ramp():
+        return {key: value for key, value in driver.items() if key != "braking"}
+    if isinstance(driver.get("braking"), dict) and _is_another_model(driver.get("response"), response, registry):
+        return driver | {"braking": chosen_braking(driver["braking"])}
+    return driver
+
+
+def _as_table(model: Any) -> Any:
+    return {"model": model} if isinstance(model, str | Path) else model
+
+
+def _is_another_model(base: Any, changes: Any, registry: Registry) -> bool:
+    if isinstance(changes, Mapping):
+        naming = {"calibration", *(model.known_by for model in registry.of(GlanceModel).values())}
+        if "calibration" in changes or naming & (changes.keys() - (base if isinstance(base, Mapping) else {})):
+            return True
     is_calibrated = isinstance(base, Mapping) and base.get("calibration", BUNDLED) != BUNDLED
     return _model(changes) is not None and (is_calibrated or _model(changes) != (_model(base) or DEFAULT_RESPONSE))
 
@@ -80,6 +109,28 @@ def nest(key: str, value: Any) -> Table:
         inner = inner[last]
     inner[last] = value
     return nested
+
+
+def place_of(key: str) -> Place:
+    """The parts of a dotted key."""
+    parts, table = [], nest(key, None)
+    while table is not None:
+        [(part, table)] = table.items()
+        parts.append(part)
+    return tuple(parts)
+
+
+def at(table: Any, place: Place) -> Any:
+    """The value at a place, or None."""
+    for part in place:
+        table = table.get(part) if isinstance(table, Mapping) else None
+    return table
+
+
+def without(table: Table, place: Place) -> Table:
+    first, *rest = place
+    kept = {key: value for key, value in table.items() if key != first}
+    return table | {first: without(table[first], tuple(rest))} if rest else kept
 
 
 def sampling_overrides(runs: int | None, seed: int | None, precision: float | None, rare_events: bool) -> Table:

@@ -1,30 +1,58 @@
-"""Users' own systems, from Python files that the user names. Nothing in a study file can cause an import."""
+"""Users' own plug-ins, from Python files that the user names. Nothing in a study file can cause an import."""
 
 import runpy
+import sys
 import traceback
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from importlib import invalidate_caches
 from pathlib import Path
 
 from glancesim.errors import InputError
-from glancesim.models.systems.system import System
+from glancesim.models.plugins import Plugin
 
 
-def load_systems(paths: Iterable[str | Path]) -> list[type[System]]:
-    """Run these files, and return the `System` classes that they define."""
-    return [system for path in paths for system in _systems_in(Path(path))]
+def load_systems(paths: Iterable[str | Path]) -> list[type[Plugin]]:
+    """Run these files, and return the systems, response models and glance models that they define."""
+    return [
+        plugin for path in ([paths] if isinstance(paths, str | Path) else paths) for plugin in _defined_in(Path(path))
+    ]
 
 
-def _systems_in(path: Path) -> list[type[System]]:
+def _defined_in(path: Path) -> list[type[Plugin]]:
     if not path.is_file():
         raise InputError(f"{path}: no such file; check the path")
     module = f"plugin_{path.stem}"
     try:
-        names = runpy.run_path(str(path), run_name=module)
+        with _importing_from(path.resolve().parent):
+            names = runpy.run_path(str(path), run_name=module)
     except Exception as error:
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
         raise InputError(f"{path}{f', line {lines[-1]}' if lines else ''}: {type(error).__name__}: {error}") from error
     classes = [value for value in names.values() if isinstance(value, type) and value.__module__ == module]
-    systems = [cls for cls in classes if issubclass(cls, System)]
-    if not systems:
-        raise InputError(f"{path}: defines no subclass of glancesim.System")
-    return systems
+    plugins = [cls for cls in classes if issubclass(cls, Plugin)]
+    if not plugins:
+        raise InputError(f"{path}: defines no subclass of glancesim.System, Response or GlanceModel")
+    return plugins
+
+
+@contextmanager
+def _importing_from(folder: Path) -> Iterator[None]:
+    """Its files can be imported, and are then forgotten: the next load must see an edit, or another folder's."""
+    known, writes_no_bytecode = set(sys.modules), sys.dont_write_bytecode
+    sys.path.insert(0, str(folder))
+    sys.dont_write_bytecode = True  # which would hide an edit that is made within the same second
+    invalidate_caches()
+    try:
+        yield
+    finally:
+        sys.dont_write_bytecode = writes_no_bytecode
+        sys.path.remove(str(folder))
+        for name in sys.modules.keys() - known:
+            if _is_from(folder, name):
+                del sys.modules[name]
+
+
+def _is_from(folder: Path, name: str) -> bool:
+    package, file = folder / name.partition(".")[0], Path(getattr(sys.modules[name], "__file__", None) or "")
+    return file == package.with_suffix(".py") or file.is_relative_to(package)

@@ -166,8 +166,8 @@ def _smoothed(values: Floats) -> Floats:
 
 
 def _looks(time_s: Floats, gaze: "pd.Series[float]") -> list[tuple[float, float, Focal]]:
-    """Off-path spells. Where gaze is missing it stays where it last was, and the last spell has no end."""
+    """Off-path glances. Where gaze is missing it stays where it last was, and the last glance has no end."""
     points = gaze.ffill().fillna(Focal.LANE_PERCEPTION).to_numpy()
     changes = np.flatnonzero(np.diff(points, prepend=-1))
-    spells = zip(time_s[changes], np.append(time_s[changes[1:]], np.inf), points[changes], strict=True)
-    return [(max(a, 0.0), b, Focal(int(point))) for a, b, point in spells if point >= Focal.MIRROR and b > 1e-9]
+    spans = zip(time_s[changes], np.append(time_s[changes[1:]], np.inf), points[changes], strict=True)
+    return [(max(a, 0.0), b, Focal(int(point))) for a, b, point in spans if point >= Focal.MIRROR and b > 1e-9]

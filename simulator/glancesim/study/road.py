@@ -7,13 +7,13 @@ from typing import Any
 from pydantic import field_validator
 
 from glancesim.compiled.distributions import Distribution, is_number
-from glancesim.engine.scene import Scene
+from glancesim.engine.scene import Roadway, Scene
 from glancesim.errors import suggestion
 from glancesim.models.driver import Driver
 from glancesim.parameters import STRAY_SHARE, Parameters, key_error, number
 from glancesim.study.events import MAX_LANES, check_event, check_lane
-from glancesim.study.fleet import FLEET_PREFIX, Traffic
-from glancesim.study.vehicles import Equipment, Vehicle
+from glancesim.study.traffic import TRAFFIC_PREFIX, Traffic
+from glancesim.study.vehicles import Treated, Vehicle
 
 ENDLESS_S = 1e7
 
@@ -37,7 +37,7 @@ class Road(Parameters):
         self,
         vehicles: Mapping[str, Vehicle],
         traffic: Traffic | None,
-        treatment: Equipment,
+        treatment: Treated,
         untreated: Driver,
         step_s: float,
     ) -> Scene:
@@ -45,10 +45,15 @@ class Road(Parameters):
         if traffic is not None:
             actors += traffic.actors(self.lanes, self.ring_m, treatment, untreated)
         subject = self.subject or next((n for n, vehicle in vehicles.items() if vehicle.treated), actors[0].names[0])
-        values = self.stored_values()
-        road = {key: values[key] for key in ("lanes", "friction_mps2", "clear_after_s")} | {"ring_m": self.ring_m or 0}
-        signs_m = tuple(sign % self.ring_m if self.ring_m else sign for sign in self.signs_m)
-        return Scene(tuple(actors), subject, self.duration_s, step_s, road, signs_m)
+        own = self.clipped()
+        road = Roadway(
+            friction_mps2=own.friction_mps2,
+            lanes=own.lanes,
+            ring_m=own.ring_m or 0.0,
+            clear_after_s=own.clear_after_s,
+            signs_m=tuple(sign % own.ring_m if own.ring_m else sign for sign in own.signs_m),
+        )
+        return Scene(tuple(actors), subject, self.duration_s, step_s, road)
 
     def check(self, vehicles: Mapping[str, Vehicle], traffic: Traffic | None) -> None:
         """Raise unless these vehicles can be put on this road."""
@@ -64,9 +69,9 @@ class Road(Parameters):
             traffic.slots(self.lanes, self.ring_m)
 
     def check_vehicle(self, name: str, vehicle: Vehicle, earlier: Collection[str], key: str) -> None:
-        if name.startswith(FLEET_PREFIX) or name in earlier:
+        if name.startswith(TRAFFIC_PREFIX) or name in earlier:
             raise key_error(f"{key}name", "is taken; choose another")
-        if vehicle.anchor is not None and (vehicle.anchor not in earlier or vehicle.anchor.startswith(FLEET_PREFIX)):
+        if vehicle.anchor is not None and (vehicle.anchor not in earlier or vehicle.anchor.startswith(TRAFFIC_PREFIX)):
             side = "ahead_of" if vehicle.ahead_of else "behind"
             raise key_error(key + side, f"'{vehicle.anchor}' must be a named vehicle that comes before this one")
         check_lane(vehicle.lane, self.lanes, f"{key}lane")

@@ -6,23 +6,25 @@ from typing import Any, Self
 
 from pydantic import Field, PrivateAttr, ValidationInfo, field_validator, model_validator
 
+from glancesim.compiled.snapshots import is_ours
 from glancesim.compiled.streams import MAX_SEED
 from glancesim.engine.scene import Scene
-from glancesim.engine.state import Control
 from glancesim.errors import known
 from glancesim.glance_data.extractor import VtsRules
 from glancesim.models.driver import Driver
 from glancesim.models.glances.rare_events import RareEvents
-from glancesim.models.glances.regimes import TimedTask
+from glancesim.models.plugins import Plugin
+from glancesim.models.registry import registry_in
 from glancesim.models.systems.system import System
 from glancesim.parameters import Parameters, key_error, number
 from glancesim.study.cases import CaseTable
 from glancesim.study.conflict import Conflict
-from glancesim.study.fleet import Traffic
+from glancesim.study.events import check_condition
 from glancesim.study.injury import Injury
 from glancesim.study.overrides import merge
 from glancesim.study.precision import Precision
 from glancesim.study.road import Road
+from glancesim.study.traffic import Traffic
 from glancesim.study.treatments import Treatment, read_treatments
 from glancesim.study.uneventful import Uneventful
 from glancesim.study.vehicles import Vehicle
@@ -73,7 +75,7 @@ class Study(Parameters):
 
     def scene(self, treatment: Treatment) -> Scene:
         scene = self._plain_scene(treatment)
-        return replace(scene, road=scene.road | {"rare_events": self.rare_events}) if self.rare_events else scene
+        return replace(scene, rare_events=self.rare_events)
 
     def with_drivers(self, change: Callable[[Driver], Driver]) -> Self:
         """With every driver changed, in every treatment and vehicle."""
@@ -95,8 +97,20 @@ class Study(Parameters):
     @property
     def systems(self) -> list[System]:
         """Every system in any treatment or vehicle."""
-        fitted = [*self.treatments.values(), *(v.systems for v in (*self.vehicles.values(), self.traffic) if v)]
-        return [system for table in fitted if table for system in table.systems]
+        tables = [*self.treatments.values(), *(v.systems for v in (*self.vehicles.values(), self.traffic) if v)]
+        return [system for table in tables if table for system in table.systems]
+
+    @property
+    def drivers(self) -> list[Driver]:
+        """The study's own, and that of any treatment or vehicle."""
+        owners = (*self.treatments.values(), *self.vehicles.values(), self.traffic)
+        return [self.driver, *(owner.driver for owner in owners if owner and owner.driver)]
+
+    @property
+    def own_plugins(self) -> list[Plugin]:
+        """Those of the user's classes."""
+        models = [model for driver in self.drivers for model in (driver.response, driver.glances)]
+        return [plugin for plugin in (*self.systems, *models) if not is_ours(type(plugin).__module__)]
 
     def runs_for_sensitivity(self, runs: int, is_plausible: bool = False) -> int:
         """By default a twentieth of the runs made, but enough to show a change of several points.
@@ -144,7 +158,11 @@ class Study(Parameters):
 
         def completed(vehicle: Any) -> Any:
             has_driver = isinstance(vehicle, dict) and "driver" in vehicle
-            return merge({"driver": info.data.get("driver", Driver()).as_table()}, vehicle) if has_driver else vehicle
+            return (
+                merge({"driver": info.data.get("driver", Driver()).as_table()}, vehicle, registry_in(info))
+                if has_driver
+                else vehicle
+            )
 
         if info.field_name == "traffic" or not isinstance(table, dict):
             return completed(table)
@@ -158,9 +176,9 @@ class Study(Parameters):
             self.road.check(self.vehicles, self.traffic)
             if len(self.treatments) > 1 or self.treatment(None).as_table() != {"driver": self.driver.as_table()}:
                 self._check_treated()
-        drivers = [own.driver for own in (*self.treatments.values(), *self.vehicles.values(), self.traffic) if own]
+            self._check_conditions()
         has_gaze = self.cases is not None and self.cases.looks is not None
-        if not has_gaze and any(driver and driver.glances == "recorded" for driver in drivers):
+        if not has_gaze and any(driver.regime.is_recorded for driver in self.drivers):
             raise key_error("driver.glances", '"recorded" needs conflict.cases to be time series with a gaze column')
         return self
 
@@ -171,6 +189,13 @@ class Study(Parameters):
         if self.rare_events and not any(_has_glance_clock(self.scene(t)) for t in self.treatments.values()):
             raise key_error("rare_events", "has no effect unless the subject's glances are routine or task; remove it")
         return self
+
+    def _check_conditions(self) -> None:
+        for name, vehicle in self.vehicles.items():
+            for index, event in enumerate(vehicle.events):
+                if event.when:
+                    scene = self.scene(self.treatment(None))
+                    check_condition(event.when, scene.subject, scene.cast, f"vehicles.{name}.events.{index}.")
 
     def _check_treated(self) -> None:
         if not any(vehicle and vehicle.treated for vehicle in (*self.vehicles.values(), self.traffic)):
@@ -183,6 +208,5 @@ class Study(Parameters):
 
 
 def _has_glance_clock(scene: Scene) -> bool:
-    subject = scene.cast[scene.subject]
-    glances = subject.driver.glances if subject.driver and subject.control != Control.PLAIN else "attentive"
-    return glances in ("routine", "task") or isinstance(glances, TimedTask)
+    driver = scene.cast[scene.subject].attending
+    return driver is not None and driver.regime.draws_from_posterior and not driver.glances.compiled_methods()

@@ -9,9 +9,10 @@ from pydantic import TypeAdapter, ValidationInfo, create_model, model_validator
 from glancesim.compiled.records import Floats
 from glancesim.errors import InputError
 from glancesim.models.driver import Driver
-from glancesim.models.glances.glance_file import GlanceFile
+from glancesim.models.glances.clock import RUN_IN_S
 from glancesim.models.glances.posterior import Condition, Posterior, load_posterior
-from glancesim.models.responses.naturalistic import Naturalistic
+from glancesim.models.registry import Registry, registry_in
+from glancesim.models.systems.monitor import Monitor
 from glancesim.models.systems.system import System
 from glancesim.parameters import Parameters, key_error, number
 from glancesim.study.overrides import merge
@@ -19,7 +20,7 @@ from glancesim.study.overrides import merge
 MAX_TREATMENTS = 50
 
 
-class Fitted(Parameters):
+class Equipment(Parameters):
     """The systems in a vehicle."""
 
     unknown_key_hint = " (a system of your own needs --plugin FILE, or systems=[…] in Python)"
@@ -29,8 +30,8 @@ class Fitted(Parameters):
         return tuple(value for _, value in self.settings() if isinstance(value, System))
 
 
-class Treatment(Fitted):
-    """The study's driver with any changes, and the systems that are fitted."""
+class Treatment(Equipment):
+    """The study's driver with any changes, and the systems that are installed."""
 
     driver: Driver
     task_length_s: float = number(None, "s", within=(0.1, 86_400), may_vary=False)
@@ -44,18 +45,27 @@ class Treatment(Fitted):
     @property
     def draw_features(self) -> list[Floats]:
         """For each source of its glances, and for its calibration, a row per posterior draw or resample."""
-        glances = self.driver.glances
-        observed = [glances.durations.features] if isinstance(glances, GlanceFile) else []
-        response = self.driver.response
-        calibrated = [np.log(response.factors().tolist())] if isinstance(response, Naturalistic) else []
+        durations, factors = self.driver.regime.durations, self.driver.response.factors()
+        observed = [] if durations is None else [durations.features]
+        calibrated = [np.log(np.column_stack(list(factors.values())))] if factors else []
         return [*(posterior.features for posterior in self.posteriors), *observed, *calibrated]
 
     @model_validator(mode="after")
     def _has_a_task_if_timed(self) -> Self:
-        if self.task_length_s is not None and self.driver.glances in ("routine", "attentive", "logit"):
+        if self.task_length_s is not None and not self.driver.regime.may_be_a_task:
             raise key_error(
-                "task_length_s", f'{self.driver.glances} drivers are not on a task; set driver.glances = "task" here'
+                "task_length_s",
+                f'{self.driver.glances.model} drivers are not on a task; set driver.glances = "task" here',
             )
+        return self
+
+    @model_validator(mode="after")
+    def _has_history_for_monitors(self) -> Self:
+        for system in self.systems if self.driver.glances.compiled_methods() else ():
+            if isinstance(system, Monitor) and system.history_s > RUN_IN_S:
+                raise key_error(
+                    f"{system.key()}.history_s", f"a glance model has a past of {RUN_IN_S:g} s; use no more"
+                )
         return self
 
     @model_validator(mode="after")
@@ -68,13 +78,13 @@ class Treatment(Fitted):
         return self
 
 
-def read_fitted(table: Any, info: ValidationInfo) -> Any:
-    return fitted_with(_known_systems(info)).model_validate(table)
+def read_equipment(table: Any, info: ValidationInfo) -> Any:
+    return equipment_with(registry_in(info)).model_validate(table)
 
 
-def fitted_with(systems: tuple[type[System], ...]) -> Any:
-    """The class of a table with a key for each of these systems."""
-    return _with_systems(Fitted, systems)
+def equipment_with(registry: Registry) -> Any:
+    """The class of a table with a key for each system."""
+    return _with_systems(Equipment, tuple(registry.of(System).values()))
 
 
 def read_treatments(tables: Any, driver: Driver, info: ValidationInfo) -> Any:
@@ -85,15 +95,9 @@ def read_treatments(tables: Any, driver: Driver, info: ValidationInfo) -> Any:
             raise key_error(repr(name), "a treatment needs a name of 1 to 100 printable characters")
         if not isinstance(table, dict):
             raise key_error(name, f"expected a table; write [treatments.{name}]")
-    base = {"driver": driver.as_table()}
-    return _treatments(_known_systems(info)).validate_python(
-        {name: merge(base, table) for name, table in tables.items()}
-    )
-
-
-def _known_systems(info: ValidationInfo) -> tuple[type[System], ...]:
-    assert info.context is not None
-    return tuple(info.context["systems"])
+    base, registry = {"driver": driver.as_table()}, registry_in(info)
+    whole = {name: merge(base, table, registry) for name, table in tables.items()}
+    return _treatments(tuple(registry.of(System).values())).validate_python(whole, context=registry)
 
 
 @cache

@@ -2,11 +2,11 @@
 
 import math
 
-from glancesim.engine.scene import Actor, Scene
-from glancesim.engine.state import Control
+from glancesim.engine.scene import Actor, Roadway, Scene
+from glancesim.engine.state import Control, Ending, Start
 from glancesim.models.driver import Driver
 from glancesim.models.driving.manoeuvres import OrdinaryBraking
-from glancesim.models.glances.regimes import ScriptedGlances
+from glancesim.models.glances.regimes import Attentive
 from glancesim.models.systems.system import System
 from glancesim.parameters import Parameters, number
 from glancesim.study.conflict import FOLLOWER, LEAD
@@ -28,12 +28,13 @@ class Uneventful(Parameters):
         return math.ceil(self.hours * 60 / self.drive_minutes - 1e-9)
 
     def scene(self, driver: Driver, systems: tuple[System, ...], step_s: float) -> Scene:
-        if isinstance(driver.glances, ScriptedGlances):  # those glances belong to the conflict
-            driver = driver.model_copy(update={"glances": "attentive"})
-        values = self.stored_values()
-        start = {"speed_kmh": values["speed_kmh"], "desired_speed_kmh": values["desired_speed_kmh"]}
+        if driver.regime.looks:  # those belong to the conflict
+            driver = driver.looking(Attentive())
+        own = self.clipped()
+        start = Start(speed_kmh=own.speed_kmh, desired_speed_kmh=own.desired_speed_kmh)
         follower = Actor((FOLLOWER,), start, Control.DRIVER, driver=driver, systems=systems)
-        start = {"ahead": True, "gap_m": 2.0, "headway_s": 2.0}
+        start = Start(ahead=True, gap_m=2.0, headway_s=2.0)
         lead = Actor((LEAD,), start, anchor=FOLLOWER, ordinary_braking=self.lead_braking)
-        road = {"friction_mps2": _DRY_ROAD_MPS2, "ends_early": True, "is_uneventful": True}
-        return Scene((follower, lead), FOLLOWER, self.hours * 3600 / self.drives, step_s, road)
+        duration_s, road = self.hours * 3600 / self.drives, Roadway(friction_mps2=_DRY_ROAD_MPS2)
+        actors = follower, lead
+        return Scene(actors, FOLLOWER, duration_s, step_s, road, Ending.ON_TIME, has_traffic=False, is_uneventful=True)

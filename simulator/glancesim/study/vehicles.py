@@ -1,20 +1,21 @@
 """The named vehicles of a scenario."""
 
+from dataclasses import replace
 from enum import IntEnum
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import PlainValidator, StrictBool, model_validator
 
 from glancesim.engine.scene import Actor
-from glancesim.engine.state import Control
+from glancesim.engine.state import Control, Start
 from glancesim.models.driver import Driver
 from glancesim.models.driving.bodies import BODIES, LONGEST_M
 from glancesim.models.systems.system import System
 from glancesim.parameters import Parameters, key_error, number
 from glancesim.study.events import MAX_LANES, TimedEvent, read_event
-from glancesim.study.treatments import Fitted, read_fitted
+from glancesim.study.treatments import Equipment, read_equipment
 
-Equipment = tuple[Driver, tuple[System, ...]]
+Treated = tuple[Driver, tuple[System, ...]]
 
 
 class Agency(IntEnum):
@@ -29,11 +30,13 @@ class Controlled(Parameters):
     """Who drives. `treated` vehicles take each treatment's driver and systems; other drivers are the study's own,
     with the changes in `driver` and the `systems` given here."""
 
+    changes_lanes_by_default: ClassVar[bool] = False
+
     control: Agency = Agency.DRIVER
     treated: StrictBool = False
     driver: Driver | None = None
-    systems: Annotated[Fitted | None, PlainValidator(read_fitted)] = None
-    changes_lanes: StrictBool = False
+    systems: Annotated[Equipment | None, PlainValidator(read_equipment)] = None
+    changes_lanes: StrictBool | None = None
 
     def unused(self) -> dict[str, str]:
         if self.control == Agency.SCRIPTED:
@@ -48,15 +51,17 @@ class Controlled(Parameters):
             else {}
         )
 
-    def agency(self, treatment: Equipment, untreated: Driver) -> dict[str, Any]:
-        """The fields of an `Actor` that say who drives."""
-        driver, systems = (
-            treatment if self.treated else (self.driver or untreated, self.systems.systems if self.systems else ())
+    def driving(self, actor: Actor, treatment: Treated, untreated: Driver) -> Actor:
+        """The actor, with who drives it."""
+        if self.control == Agency.SCRIPTED:
+            return actor
+        driver, systems = self.driver or untreated, self.systems.systems if self.systems else ()
+        if self.treated:
+            driver, systems = treatment
+        changes_lanes = self.changes_lanes_by_default if self.changes_lanes is None else self.changes_lanes
+        return replace(
+            actor, control=Control(self.control), driver=driver, systems=systems, changes_lanes=changes_lanes
         )
-        control = Control(self.control)
-        if control == Control.SCRIPTED:
-            return {"control": control}
-        return {"control": control, "driver": driver, "systems": systems, "changes_lanes": self.changes_lanes}
 
 
 class Vehicle(Controlled):
@@ -84,14 +89,20 @@ class Vehicle(Controlled):
             return super().unused() | {"position_m": "beside ahead_of or behind"}
         return super().unused() | dict.fromkeys(("gap_m", "headway_s"), "without ahead_of or behind")
 
-    def actor(self, name: str, treatment: Equipment, untreated: Driver) -> Actor:
-        given = {key: value for key, value in self.stored_values().items() if value is not None}
-        keys = ("position_m", "gap_m", "headway_s", "speed_kmh", "desired_speed_kmh")
-        start = {key: given[key] for key in keys if key in given} | {"ahead": self.ahead_of is not None}
-        body = BODIES[self.type]._asdict() | {key: given[key] for key in ("length_m", "mass_kg") if key in given}
-        events = tuple(event.fields() for event in self.events)
-        agency = self.agency(treatment, untreated)
-        return Actor((name,), start, anchor=self.anchor, lane=self.lane, body=body, events=events, **agency)
+    def actor(self, name: str, treatment: Treated, untreated: Driver) -> Actor:
+        own, usual = self.clipped(), BODIES[self.type]
+        start = Start(
+            ahead=own.ahead_of is not None,
+            speed_kmh=own.speed_kmh,
+            desired_speed_kmh=own.desired_speed_kmh,
+            position_m=own.position_m,
+            gap_m=own.gap_m or 0.0,
+            headway_s=own.headway_s or 0.0,
+        )
+        body = usual._replace(length_m=own.length_m or usual.length_m, mass_kg=own.mass_kg or usual.mass_kg)
+        events = tuple(event.line() for event in self.events)
+        actor = Actor((name,), start, anchor=self.anchor, lane=self.lane, body=body, events=events)
+        return self.driving(actor, treatment, untreated)
 
     @model_validator(mode="after")
     def _is_placed_once(self) -> Self:

@@ -10,8 +10,7 @@ from glancesim.experiment.drives import run_drives
 from glancesim.experiment.workers import Workers
 from glancesim.files.published import published
 from glancesim.inference.onsets import predict_onsets
-from glancesim.models.driver import Driver
-from glancesim.models.responses.response import DEFAULT_RESPONSE
+from glancesim.models.driver import DEFAULT_RESPONSE, Driver
 from glancesim.study.loading import load_study
 from glancesim.validation.checks import FITTED, REQUIRED, STANDARD_ERRORS, Check, Finding, Plan
 from glancesim.validation.known_answers import outcomes

@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from glancesim.engine.stepping import Simulation
+from glancesim.experiment.replaying import simulation_of
+from glancesim.glance_data.extractor import ON_PATH_AREA
 from glancesim.inference.calibration.drives import read_drives
 from glancesim.inference.calibration.presses import Presses
 from glancesim.inference.calibration.response import ResponseFit, resampled_weights
 from glancesim.inference.calibration.signals import following
-from glancesim.models.responses.naturalistic import TICK_S
+from glancesim.models.mind import TICK_S
 from glancesim.study.loading import load_study
 from glancesim.validation.checks import FALSE_ALARM, REQUIRED, Check, Finding, Plan
 
@@ -23,7 +24,7 @@ _DRIVERS, _DRIVE_S, _BRAKING_EVERY_S, _APART_M = 40, 160, 16, 20_000
 _BIAS = 0.15  # of the true value
 
 
-def simulated_recordings(response: dict[str, float], rng: np.random.Generator, drivers: int = _DRIVERS) -> pd.DataFrame:
+def simulated_recordings(response: Any, rng: np.random.Generator, drivers: int = _DRIVERS) -> pd.DataFrame:
     """Routine drivers, each behind a lead of their own that brakes now and then, as their cars would record it."""
     vehicles: dict[str, Any] = {}
     for driver in range(drivers):
@@ -41,7 +42,9 @@ def simulated_recordings(response: dict[str, float], rng: np.random.Generator, d
         "driver": {"response": response},
         "vehicles": vehicles,
     }
-    simulation = Simulation(load_study(study | {"road": {"lanes": 1, "duration_s": _DRIVE_S}}), record_every_s=TICK_S)
+    simulation = simulation_of(
+        load_study(study | {"road": {"lanes": 1, "duration_s": _DRIVE_S}}), record_every_s=TICK_S
+    )
     moves = simulation.finish().history.trajectories()
     lead_mps = moves.set_index(["time_s", "vehicle"]).speed_mps
     own = moves[moves.focal_point.notna() & (moves.gap_m < 200)]
@@ -49,7 +52,7 @@ def simulated_recordings(response: dict[str, float], rng: np.random.Generator, d
         driver=own.vehicle.astype(str),
         range_rate_mps=lead_mps[list(zip(own.time_s, own.lead, strict=True))].to_numpy() - own.speed_mps,
         brake=own.braking.astype(int),
-        gaze=own.focal_point.astype(str).where(own.off_path, "forward"),
+        gaze=own.focal_point.astype(str).where(own.off_path, ON_PATH_AREA),
     )
 
 
@@ -87,7 +90,7 @@ def _estimated(rng: np.random.Generator) -> pd.DataFrame:
     """The estimates, and then the draws."""
     with tempfile.TemporaryDirectory(prefix="glancesim-") as folder:
         simulated_recordings(TRUE_DRIVER, rng).to_parquet(path := Path(folder, "drives.parquet"), index=False)
-        drives = read_drives(path, ["forward"])
+        drives = read_drives(path, [ON_PATH_AREA])
     drivers = pd.Index(drives.driver.unique())
     fit = ResponseFit(Presses.found_in(following(drives)[0]), drivers)
     weights = [np.ones(len(drivers)), *resampled_weights(len(drivers), int(rng.integers(2**31)))]

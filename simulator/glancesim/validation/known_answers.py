@@ -1,7 +1,7 @@
 """Conflicts whose outcome can be worked out without the simulator."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from glancesim.compiled.records import Array, Floats
 from glancesim.engine.batches import Chunk
 from glancesim.engine.blueprint import Blueprint
 from glancesim.models.glances.posterior import Posterior, load_posterior
-from glancesim.models.systems.system import System
+from glancesim.models.registry import Plugins
 from glancesim.study.loading import StudySource, load_study
 from glancesim.units import KMH
 from glancesim.validation.checks import STANDARD_ERRORS, Check, Finding, Plan
@@ -42,7 +42,7 @@ def outcomes(
     runs: int = 1,
     treatment: str | None = None,
     overrides: Mapping[str, Any] | None = None,
-    systems: Sequence[type[System]] = (),
+    systems: Plugins = (),
 ) -> Array:
     """The engine's outcomes, without estimates or files."""
     study = load_study(study, overrides, systems)

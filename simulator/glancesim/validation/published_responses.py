@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from glancesim.models.responses.response import DEFAULT_RESPONSE
+from glancesim.models.driver import DEFAULT_RESPONSE
 from glancesim.units import GRAVITY_MPS2, KMH
 from glancesim.validation.checks import COMPARED, FITTED, STANDARD_ERRORS, Check, Finding, Plan
 from glancesim.validation.known_answers import outcomes

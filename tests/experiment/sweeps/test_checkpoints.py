@@ -8,7 +8,7 @@ import pytest
 import glancesim as gs
 from glancesim.api.sweep import SIMULATING, sweep
 from glancesim.experiment.sweeps import plan
-from glancesim.experiment.sweeps.identity import system_digest
+from glancesim.models.linking import identity_of
 from glancesim.study.plugins import load_systems
 
 ARGUMENTS = {
@@ -137,7 +137,7 @@ class Own(gs.System):
         if car.gap_m < scaled(LIMIT):
             gs.brake(car, 5.0)
 """)
-        return system_digest(load_systems(["own.py"])[0])
+        return identity_of(load_systems(["own.py"])[0]())
 
     assert digest() == digest(comment="# a note\n\n")
     assert len({digest(), digest(limit="2.5"), digest(factor="4")}) == 3

@@ -135,6 +135,7 @@ TRAFFIC_METRICS = METRICS | {
     **{name: _count(name) for name in ("lane_changes", "lane_change_conflicts", "all_crashes")},
     **{name: _count(name) for name in ("all_emergency_brakings", "all_lane_changes", "all_lane_change_conflicts")},
 }
+TRIGGER_METRICS = {"untriggered_share": Metric(lambda own, _: (own["untriggered_events"] > 0, 1), _share, SHARE)}
 
 
 class Pairs(NamedTuple):

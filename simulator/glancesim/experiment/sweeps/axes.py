@@ -14,8 +14,10 @@ import tomli_w
 from glancesim.compiled.distributions import Distribution, Family, is_number
 from glancesim.compiled.records import Floats
 from glancesim.errors import InputError, suggestion
+from glancesim.models.plugins import Plugin
 from glancesim.parameters import ASSUMED, Parameters, Spec
-from glancesim.study.overrides import parse_value
+from glancesim.study.effects import Effects
+from glancesim.study.overrides import parse_value, place_of
 from glancesim.study.schema import Study
 
 MAX_CELLS = 100_000
@@ -92,7 +94,8 @@ def expand(key: str, values: list[Any] | Between | Around, study: Study, steps: 
         yield Axis(key, values, numbers[key][1] if key in numbers else None)
         return
     scalable = {name: pair for name, pair in numbers.items() if _can_scale(pair[0])}
-    names = [key] if key in scalable else [name for name, (_, spec) in scalable.items() if _matches(name, spec, key)]
+    matched, effects = [name for name, (_, spec) in scalable.items() if _matches(name, spec, key)], Effects(study)
+    names = [key] if key in scalable else [name for name in matched if not effects.why_unused(place_of(name))]
     if not names:
         raise InputError(f"{key}: matches no number that a percentage can change; {suggestion(key, scalable)}")
     for name in names:
@@ -109,6 +112,8 @@ def label(value: Any) -> str:
     """A value as a study file would write it, on one line and without quotes around plain text."""
     if isinstance(value, dict):
         return "{" + ", ".join(f"{key} = {label(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, type) and issubclass(value, Plugin):
+        return value.key()
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(label, value))}]"
     return str(value).lower() if isinstance(value, bool) else str(value)

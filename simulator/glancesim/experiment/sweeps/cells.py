@@ -20,8 +20,8 @@ from glancesim.experiment.storing import write_inputs
 from glancesim.experiment.sweeps.plan import Plan, pack, unpack
 from glancesim.experiment.sweeps.reuse import Memo, ReusingWorkers
 from glancesim.experiment.workers import Progress, warm_up
-from glancesim.models.systems.system import System
-from glancesim.study.loading import Draft, with_built_in
+from glancesim.models.registry import Registry
+from glancesim.study.loading import Draft
 from glancesim.study.schema import Study
 
 SUMMARY_COLUMNS, CASE_COLUMNS = ("treatment", *Estimate._fields), ("case_low", "case_high")
@@ -47,14 +47,14 @@ Results = Generator[Finished, None, None]
 class CellRunner:
     """Runs packed cells in this process, from its own copies of their input files."""
 
-    def __init__(self, inputs: dict[str, bytes], systems: Sequence[type[System]]) -> None:
-        self._systems, self._memo = with_built_in(systems), Memo()
+    def __init__(self, inputs: dict[str, bytes], registry: Registry) -> None:
+        self._registry, self._memo = registry, Memo()
         self._folder = Path(tempfile.mkdtemp(prefix="glancesim-"))
         weakref.finalize(self, shutil.rmtree, self._folder, ignore_errors=True)
         write_inputs(inputs, self._folder)
 
     def __call__(self, cell: int, packed: bytes, threads: int = 1, pool: Executor | None = None) -> Finished:
-        study = Draft("cell", unpack(packed), self._folder, self._systems, f"cell {cell}").validated()
+        study = Draft("cell", unpack(packed), self._folder, self._registry, f"cell {cell}").as_it_stands()
         workers = ReusingWorkers(threads, pool=pool, memo=self._memo)
         by_case = [ByCase(study.cases, list(study.treatments))] if study.cases else []
         estimates, runs = run_conflicts(study, workers, by_case)
@@ -80,7 +80,7 @@ class CellRunner:
 def on_threads(plan: Plan, cells: Sequence[int], threads: int, progress: Progress | None) -> Results:
     """A few cells at a time share the threads, so that one huge cell uses them all, as many small ones do."""
     warm_up(plan.first, progress)
-    runner, at_once = CellRunner(plan.inputs, plan.systems), min(threads, _MOST_CELLS_AT_ONCE)
+    runner, at_once = CellRunner(plan.inputs, plan.registry), min(threads, _MOST_CELLS_AT_ONCE)
     # The simulating threads stop first, which ends the cells that wait for them.
     with thread_pool(at_once) as coordinators, thread_pool(threads) as simulators:
         tasks = (partial(runner, cell, plan.cells[cell], threads, simulators) for cell in cells)

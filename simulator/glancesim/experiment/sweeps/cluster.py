@@ -3,7 +3,6 @@
 import ctypes
 import pickle
 import platform
-import sys
 import threading
 import time
 import uuid
@@ -12,18 +11,21 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import Any
+from weakref import WeakValueDictionary
 
+from glancesim.compiled.snapshots import portable
 from glancesim.errors import InputError
 from glancesim.experiment.sweeps.cells import CellRunner, Finished, Results
 from glancesim.experiment.sweeps.identity import code_digest
 from glancesim.experiment.sweeps.plan import Plan
 from glancesim.experiment.workers import Progress
-from glancesim.models.systems.system import System
+from glancesim.models.registry import BUILT_IN, Registry
 
 WAITING = "Waiting for a Dask worker"
 CONNECT_TIMEOUT_S = 5
 _CELLS_IN_FLIGHT = 4096
 _RESUME = "Once it is back, run the same command again"
+_SENT = WeakValueDictionary[bytes, Registry]()
 
 
 @contextmanager
@@ -63,7 +65,7 @@ def on_cluster(plan: Plan, cells: Sequence[int], client: Any, progress: Progress
             progress(WAITING, 0, 1)
             time.sleep(0.5)
         # A task's result, unlike scattered data, can be made again after the workers that held it die.
-        job = code_digest(), plan.inputs, _pickled(plan.systems)
+        job = code_digest(), plan.inputs, _pickled(plan.registry)
         runner = client.submit(RemoteRunner, *job, key=(f"{name}-inputs", 0))
 
         def submit(count: int) -> list[Any]:
@@ -100,17 +102,17 @@ def _next_done(completed: Any, client: Any) -> Any:
 
 
 class RemoteRunner:
-    """A `CellRunner` that each worker builds for itself, because compiled systems exist in one process only."""
+    """A `CellRunner` that each worker builds for itself, because compiled plug-ins exist in one process only."""
 
-    def __init__(self, code: str, inputs: dict[str, bytes], systems: bytes) -> None:
-        self._job, self._lock = (code, inputs, systems), threading.Lock()
+    def __init__(self, code: str, inputs: dict[str, bytes], plugins: bytes) -> None:
+        self._job, self._lock = (code, inputs, plugins), threading.Lock()
         self._runner: CellRunner | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return RemoteRunner, self._job
 
     def run(self, cell: int, packed: bytes) -> Finished:
-        code, inputs, systems = self._job
+        code, inputs, plugins = self._job
         if code != code_digest():
             raise InputError(
                 "a Dask worker has another version of glancesim, Python, NumPy, SciPy, Numba or pandas; "
@@ -119,7 +121,7 @@ class RemoteRunner:
         with self._lock:
             if self._runner is None:
                 _reuse_freed_memory()
-                self._runner = CellRunner(inputs, pickle.loads(systems))
+                self._runner = CellRunner(inputs, _unpickled(plugins))
         return self._runner(cell, packed)
 
 
@@ -131,16 +133,12 @@ def _reuse_freed_memory() -> None:
         libc.mallopt(mmap_threshold, 32 << 20)
 
 
-def _pickled(systems: Sequence[type[System]]) -> bytes:
-    """Users' classes with their code, since workers may have another version of their modules, or none."""
-    import cloudpickle
+def _pickled(registry: Registry) -> bytes:
+    pickled = portable(registry.own)
+    _SENT[pickled] = registry
+    return pickled
 
-    names = {system.__module__ for system in systems} - cloudpickle.list_registry_pickle_by_value()
-    modules = [sys.modules[name] for name in names if name in sys.modules]
-    for module in modules:
-        cloudpickle.register_pickle_by_value(module)
-    try:
-        return bytes(cloudpickle.dumps(list(systems)))
-    finally:
-        for module in modules:
-            cloudpickle.unregister_pickle_by_value(module)
+
+def _unpickled(pickled: bytes) -> Registry:
+    """A worker in the sender's own process takes the classes themselves, which unpickling would overwrite."""
+    return _SENT.get(pickled) or BUILT_IN.including(pickle.loads(pickled))

@@ -14,10 +14,11 @@ from glancesim.errors import InputError
 from glancesim.experiment.storing import Inputs
 from glancesim.experiment.sweeps.axes import Around, Axis, Between, expand, label, read_values
 from glancesim.experiment.sweeps.designs import GRID, Design, lay_out
-from glancesim.experiment.sweeps.identity import code_digest, system_digest
+from glancesim.experiment.sweeps.identity import code_digest
 from glancesim.experiment.workers import Progress
-from glancesim.models.systems import BUILT_IN
-from glancesim.models.systems.system import System, address_of
+from glancesim.models.linking import identity_of
+from glancesim.models.plugins import Plugin
+from glancesim.models.registry import BUILT_IN, Registry
 from glancesim.study.loading import Draft
 from glancesim.study.overrides import nest
 from glancesim.study.schema import Study
@@ -28,13 +29,14 @@ _STEPS_OF_A_SPREAD = 3
 
 @dataclass(frozen=True)
 class Plan:
-    """`cells` are whole studies, packed. With `inputs` and `systems` they are all that any worker needs."""
+    """`cells` are whole studies, packed. With `inputs` and `registry` they are all that any worker needs."""
 
     first: Study
     design: Design
     cells: list[bytes]
     inputs: dict[str, bytes]
-    systems: tuple[type[System], ...]
+    registry: Registry
+    plugin_digests: frozenset[str]
     has_cases: bool
 
     @cached_property
@@ -43,7 +45,7 @@ class Plan:
         digest = hashlib.sha256(f"{self.first.name} {self.design.kind} {self.design.table().to_csv()}".encode())
         for part in (*map(zlib.decompress, self.cells), *self.inputs.values()):
             digest.update(hashlib.sha256(part).digest())
-        digest.update(" ".join([code_digest(), *sorted(map(system_digest, self.systems))]).encode())
+        digest.update(" ".join([code_digest(), *sorted(self.plugin_digests)]).encode())
         return digest.hexdigest()
 
 
@@ -59,19 +61,18 @@ def plan_sweep(
     draft: Draft, vary: Mapping[str, Any], kind: str, samples: int | None, progress: Progress | None
 ) -> Plan:
     design = _design(draft, vary, kind, samples)
-    inputs, cells, systems = Inputs(), [], dict[type[System], None]()
+    inputs, cells, plugins = Inputs(), [], dict[Plugin, None]()
     first, has_cases = _cell(draft, design.overrides(0)), False
     _cell(draft, design.overrides(len(design) - 1))  # a grid's highest values come last, and are the likeliest to fail
     for cell in range(len(design)):
         study = _cell(draft, design.overrides(cell))
         cells.append(pack(inputs.placed(study.as_table())))
-        systems |= {type(system): None for system in study.systems if type(system) not in BUILT_IN}
+        plugins |= dict.fromkeys(study.own_plugins)
         has_cases |= study.cases is not None
         if progress:
             progress(CHECKING, cell + 1, len(design))
-    for system in systems:
-        address_of(system)  # so that one that does not compile is refused now
-    return Plan(first, design, cells, inputs.contents(), tuple(systems), has_cases)
+    registry, digests = BUILT_IN.including(map(type, plugins)), frozenset(map(identity_of, plugins))
+    return Plan(first, design, cells, inputs.contents(), registry, digests, has_cases)
 
 
 def _design(draft: Draft, vary: Mapping[str, Any], kind: str, samples: int | None) -> Design:

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -18,8 +17,8 @@ from glancesim.experiment.sweeps.designs import SENSITIVITY
 from glancesim.experiment.sweeps.sensitivity import COLUMNS, sobol_indices
 from glancesim.files.folders import REPORT, open_provenance
 from glancesim.files.stored import Stored
-from glancesim.models.systems.system import System
-from glancesim.study.loading import Draft, with_built_in
+from glancesim.models.registry import BUILT_IN, Plugins
+from glancesim.study.loading import Draft
 from glancesim.study.schema import Study
 
 SWEEP_FORMAT = 1
@@ -119,11 +118,11 @@ class SweepResult(Stored):
             pd.concat(tables, ignore_index=True).assign(metric=metric)[names] if tables else pd.DataFrame(columns=names)
         )
 
-    def study(self, cell: int, systems: Sequence[type[System]] = ()) -> Study:
+    def study(self, cell: int, systems: Plugins = ()) -> Study:
         """One cell's study. `run` gives its numbers again, with every run to inspect and replay."""
         if not 0 <= cell < self.provenance["cells"]:
             raise InputError(f"{self.folder} has no cell {cell}; choose one from 0 to {self.provenance['cells'] - 1}")
         self._refuse_changed(self.provenance["inputs"])
         [text] = pd.read_parquet(self.path(STUDIES), columns=["study"], filters=[("cell", "==", cell)]).study
         name = f"{self.provenance['study']}-cell-{cell}"
-        return Draft(name, json.loads(text), self.folder, with_built_in(systems), name).validated()
+        return Draft(name, json.loads(text), self.folder, BUILT_IN.including(systems), name).as_it_stands()

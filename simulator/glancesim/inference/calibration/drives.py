@@ -9,7 +9,7 @@ import pandas as pd
 from glancesim.compiled.records import Array, Floats
 from glancesim.errors import InputError, suggestion
 from glancesim.files.tables import Table, read_table
-from glancesim.models.responses.naturalistic import TICK_S
+from glancesim.models.mind import TICK_S
 from glancesim.study.recordings import RANGES, gaze_points
 
 MAX_HOURS = 300

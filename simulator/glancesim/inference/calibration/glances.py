@@ -9,7 +9,7 @@ from glancesim.compiled.records import Floats
 from glancesim.models.glances.context import SLOWEST_MPS, open_road_shares
 from glancesim.models.glances.logit import FIRST_OFF_PATH, TARGET_TERMS, Focal, Logit, stages_in, target_design
 from glancesim.models.glances.scanpaths import on_path_shares
-from glancesim.models.responses.naturalistic import TICK_S
+from glancesim.models.mind import TICK_S
 
 CONTEXT_TERMS = ("speed_exponent", "headway_exponent")
 LOGIT_TERMS = ("in_vehicle_asc", *TARGET_TERMS, "lane_change_mirror")

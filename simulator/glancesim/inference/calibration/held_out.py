@@ -12,10 +12,10 @@ from glancesim.glance_data.extractor import ON_PATH_AREA
 from glancesim.inference.calibration.presses import Presses
 from glancesim.inference.calibration.response import ResponseFit
 from glancesim.inference.onsets import Onsets, predict_onsets, scored
+from glancesim.models.driver import DEFAULT_RESPONSE
 from glancesim.models.glances.logit import FIRST_OFF_PATH, Focal
-from glancesim.models.responses.calibrations import ESTIMATED
-from glancesim.models.responses.naturalistic import TICK_S
-from glancesim.models.responses.response import DEFAULT_RESPONSE
+from glancesim.models.mind import TICK_S
+from glancesim.models.responses.naturalistic.equations import ESTIMATED
 
 FOLDS = 5
 _BEFORE_TICKS, _AFTER_TICKS = 100, 80

@@ -11,7 +11,8 @@ import pandas as pd
 
 from glancesim.compiled.records import Floats
 from glancesim.inference.calibration.presses import Presses
-from glancesim.models.responses.naturalistic import DELAYS_S, TICK_S
+from glancesim.models.mind import TICK_S
+from glancesim.models.responses.naturalistic.equations import DELAYS_S
 
 _DELAYS_S = np.linspace(*DELAYS_S, 46)
 _FORESIGHTS_S = np.geomspace(0.05, 10, 55)

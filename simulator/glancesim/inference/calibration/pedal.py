@@ -10,7 +10,7 @@ from glancesim.compiled.records import Floats
 from glancesim.inference.calibration.presses import Presses
 from glancesim.inference.calibration.replaying import brake_along
 from glancesim.models.responses.braking import USUAL_LIMIT_MPS2
-from glancesim.models.responses.naturalistic import Naturalistic
+from glancesim.models.responses.naturalistic.model import Naturalistic
 
 # Beyond this a residual counts by its size and not its square, since drivers also brake for what no radar shows.
 _OUTLYING_MPS2 = 0.5

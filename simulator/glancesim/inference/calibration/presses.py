@@ -11,8 +11,9 @@ from glancesim.compiled.records import Array, Floats
 from glancesim.engine.memory import Template
 from glancesim.inference.calibration.replaying import needs_along, urges_along
 from glancesim.models.glances.logit import FIRST_OFF_PATH
+from glancesim.models.mind import TICK_S
 from glancesim.models.responses.braking import USUAL_LIMIT_MPS2
-from glancesim.models.responses.naturalistic import TICK_S, Naturalistic
+from glancesim.models.responses.naturalistic.model import Naturalistic
 
 # A press is a conflict if the driver brakes this hard, and the lead calls for half as much.
 CONFLICT_MPS2 = 4.0

@@ -5,8 +5,8 @@ import math
 from glancesim.compiled.jit import entry_point
 from glancesim.compiled.records import Array, Floats
 from glancesim.models.driving.kinematics import time_to_brake
-from glancesim.models.responses.naturalistic import (
-    Naturalistic,
+from glancesim.models.responses.naturalistic.equations import (
+    NaturalisticFields,
     braking_after,
     delayed,
     need,
@@ -19,7 +19,7 @@ from glancesim.models.responses.naturalistic import (
 @entry_point
 def needs_along(models: Array, limit_mps2: float, states: Floats, needs: Floats, times_to_brake: Floats) -> None:
     """`states` has each tick's gap, speed, lead speed and lead acceleration."""
-    model: Naturalistic = models[0]
+    model: NaturalisticFields = models[0]
     for tick in range(len(states)):
         gap_m, speed_mps, lead_mps, lead_accel_mps2 = states[tick]
         is_seen, accel_mps2 = seen_accel(model, limit_mps2, gap_m, speed_mps - lead_mps, lead_accel_mps2)

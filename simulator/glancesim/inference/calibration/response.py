@@ -10,7 +10,7 @@ from glancesim.compiled.records import Floats
 from glancesim.inference.calibration.onset import Onset, OnsetLikelihood
 from glancesim.inference.calibration.pedal import FIRST_PEDAL, Pedal, PedalFit
 from glancesim.inference.calibration.presses import Presses
-from glancesim.models.responses.naturalistic import Naturalistic
+from glancesim.models.responses.naturalistic.model import Naturalistic
 
 DRAWS = 200
 _FIRST_DELAY_S, _ROUNDS = 0.3, 2

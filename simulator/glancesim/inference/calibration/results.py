@@ -19,8 +19,9 @@ from glancesim.inference.calibration.presses import Presses
 from glancesim.inference.calibration.response import DRAWS, ResponseFit, resampled_weights
 from glancesim.inference.calibration.signals import Sensors, following
 from glancesim.models.driver import Driver
-from glancesim.models.responses.calibrations import CALIBRATION_FORMAT, ESTIMATED
-from glancesim.models.responses.naturalistic import Naturalistic
+from glancesim.models.responses.calibrations import CALIBRATION_FORMAT
+from glancesim.models.responses.naturalistic.equations import ESTIMATED
+from glancesim.models.responses.naturalistic.model import Naturalistic
 
 _FEWEST_PRESSES = 30
 

@@ -12,7 +12,7 @@ import pandas as pd
 from scipy.signal import savgol_filter
 
 from glancesim.compiled.records import Array, Floats
-from glancesim.models.responses.naturalistic import TICK_S
+from glancesim.models.mind import TICK_S
 
 _LAGS = range(11)  # in ticks
 _DRIFT_TICKS = 61  # over longer times than this the speedometer is right, and over shorter ones the accelerometer

@@ -12,6 +12,8 @@ class Following(Parameters):
     Braking beyond `max_decel_mps2` is an emergency.
     """
 
+    rivals = (("usual_headway_s", "headway_s"),)
+
     headway_s: float = number(None, "s", within=(0.1, 20))
     usual_headway_s: float = number(
         {"lognormal": {"median": 1.5, "sigma": 0.3}, "clip": [0.8, 3]}, "s", within=(0.1, 20)
@@ -55,7 +57,7 @@ def interaction(following: Following, speed_mps: float, gap_m: float, lead_mps: 
 
 
 @rule
-def content_speed(following: Following, speed_mps: float, gap_m: float) -> float:
+def equilibrium_desired_speed(following: Following, speed_mps: float, gap_m: float) -> float:
     """The desired speed at which this speed and gap are an equilibrium, up to 1.3 times the speed."""
     pull = 1 - interaction(following, speed_mps, gap_m, speed_mps) / following.accel_mps2
     return speed_mps / math.sqrt(math.sqrt(max(pull, 1.3**-4)))

@@ -42,6 +42,19 @@ def offset_at(lateral: Lateral, time_s: float) -> float:
 
 
 @rule
+def lateral_speed(lateral: Lateral, time_s: float) -> float:
+    if not lateral.changing:
+        return 0.0
+    across_m = lateral.lane * LANE_WIDTH_M - lateral.from_m
+    return across_m * math.pi / (2 * lateral.duration_s) * math.sin(math.pi * progress(lateral, time_s))
+
+
+@rule
+def centre_lane(lateral: Lateral) -> int:
+    return int(lateral.offset_m / LANE_WIDTH_M + 0.5)
+
+
+@rule
 def drift(lateral: Lateral, time_s: float) -> None:
     lateral.offset_m = offset_at(lateral, time_s)
     lateral.changing = progress(lateral, time_s) < 1

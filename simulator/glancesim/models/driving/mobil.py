@@ -1,6 +1,9 @@
 """Whether to change lanes: MOBIL (Kesting, Treiber & Helbing 2007), on what the driver believes."""
 
+import math
+
 from glancesim.compiled.jit import rule
+from glancesim.compiled.records import Record
 from glancesim.models.driving.following import Following, interaction
 from glancesim.parameters import Parameters, number
 
@@ -19,6 +22,21 @@ class LaneChanging(Parameters):
     mirror_fresh_s: float = number(2.0, "s", within=(0.1, 60))
     ahead_fresh_s: float = number(3.0, "s", within=(0.1, 60))
     patience_glances: float = number(4.0, "glances", within=(0, 1000))
+
+
+class LanePlan(Record):
+    """A driver's way to another lane."""
+
+    next_thought_s: float = math.inf
+    by_choice: bool  # MOBIL may propose a change
+    checks_mirror: bool  # it knows what is behind without looking away
+    wanted_lane: int  # 0 while it means to keep its lane
+    go_at_s: float = math.inf  # when a scripted change is due, whether the driver has looked or not
+    duration_s: float
+    glances_waited: int
+    mirror_s: float = -math.inf  # when each of these was last looked at
+    critical_s: float = -math.inf
+    reaction_s: float = -math.inf
 
 
 @rule

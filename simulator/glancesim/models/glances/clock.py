@@ -6,9 +6,13 @@ from glancesim.compiled.jit import rule
 from glancesim.compiled.records import Array, Record
 from glancesim.compiled.streams import Key, Stream, next_block, normal, open_stream, uniform
 from glancesim.models.glances.durations import long_glance, short_glance
+from glancesim.models.glances.glance import Glance, modelled_duration
 from glancesim.models.glances.habits import Habits
 from glancesim.models.glances.observed import observed_duration
 from glancesim.models.glances.rare_events import Tilt, off_path_score
+from glancesim.models.plugins import Link
+
+RUN_IN_S = 60.0  # at least
 
 
 class Clock(Record):
@@ -24,6 +28,8 @@ class Clock(Record):
     habits: Habits
     past_stream: Stream
     tilt: Tilt
+    model: Link  # empty unless the glance model has a `step`
+    glance: Glance
 
 
 @rule
@@ -37,6 +43,9 @@ def start_clock(clock: Clock, durations: Array) -> None:
     if clock.attentive:
         clock.ends_s = math.inf
         return
+    if clock.model.step_address:
+        _start_long_before(clock)
+        return
     habits, p = clock.habits, _p_continue(clock, 0.0)
     off_s = habits.off_mean_s * clock.off_scale
     short_s, long_s = p * habits.short_mean_s, (1 - p) * habits.long_mean_s
@@ -45,6 +54,19 @@ def start_clock(clock: Clock, durations: Array) -> None:
     clock.off_path = place_s < off_s
     duration_s = _duration(clock, durations, False, clock.off_path, place_s < off_s + short_s, True)
     clock.started_s, clock.ends_s = -share_past * duration_s, (1 - share_past) * duration_s
+
+
+@rule
+def _start_long_before(clock: Clock) -> None:
+    """A glance model's steady state is unknown, so it has to run into it. The start is spread to suit any rhythm."""
+    clock.ends_s = -RUN_IN_S * (1 + uniform(clock.stream) + uniform(clock.stream))
+
+
+@rule
+def run_in(clock: Clock, durations: Array, until_s: float) -> None:
+    """Go on to the glance that holds this time."""
+    while clock.ends_s <= until_s:
+        next_glance(clock, durations, clock.ends_s)
 
 
 @rule
@@ -96,7 +118,10 @@ def _schedule_end(clock: Clock, durations: Array, time_s: float) -> None:
     clock.breaks_sequence &= clock.off_path
     clock.ends_s = math.inf
     if not clock.attentive:
-        clock.ends_s = time_s + _duration(clock, durations, False, clock.off_path, continues, False)
+        duration_s = _duration(clock, durations, False, clock.off_path, continues, False)
+        if clock.model.step_address:
+            duration_s = modelled_duration(clock.model, clock.glance, time_s, clock.off_path, duration_s)
+        clock.ends_s = time_s + duration_s
 
 
 @rule

@@ -8,7 +8,8 @@ import math
 from glancesim.compiled.jit import rule
 from glancesim.compiled.records import Array, Record
 from glancesim.compiled.streams import Stream, uniform
-from glancesim.models.glances.clock import Clock, next_glance, on_task, start_clock
+from glancesim.models.glances.clock import Clock, next_glance, on_task
+from glancesim.models.glances.glance import BY_THE_LOGIT
 from glancesim.models.glances.logit import (
     FIRST_OFF_PATH,
     PAPER_POINTS,
@@ -48,9 +49,8 @@ def next_shift_s(gaze: Gaze) -> float:
 
 
 @rule
-def start_gaze(gaze: Gaze, durations: Array) -> None:
-    """Start part-way through a glance, with the stages before time 0 still to be played."""
-    start_clock(gaze.clock, durations)
+def start_gaze(gaze: Gaze) -> None:
+    """Start part-way through the clock's glance, with the stages before time 0 still to be played."""
     started_s = -math.inf if gaze.clock.attentive else gaze.clock.started_s
     gaze.next_stage_s = max(started_s, -(_SETTLING_STAGES + uniform(gaze.stream)) * STAGE_S)
     gaze.focus.enduring = 1
@@ -69,8 +69,9 @@ def shift_gaze(gaze: Gaze, durations: Array, time_s: float) -> tuple[int, int]:
     if time_s >= clock.ends_s:
         next_glance(clock, durations, time_s)
         gaze.is_scripted = False
-    if clock.off_path and on_task(clock, clock.started_s):
-        _fixate(gaze, _IN_VEHICLE, math.inf)
+    target = given_target(clock)
+    if target != BY_THE_LOGIT:
+        _fixate(gaze, target, _next_look_s(target, time_s))
         return 0, 0
     gaze.focus.glance_stages = 0
     if gaze.logit_only and (clock.off_path or time_s < clock.held_from_s):
@@ -78,11 +79,25 @@ def shift_gaze(gaze: Gaze, durations: Array, time_s: float) -> tuple[int, int]:
     if not clock.off_path:
         return 0, FIRST_OFF_PATH
     if gaze.focus.point >= FIRST_OFF_PATH:
-        # The view in the mirror is taken in again at every stage.
-        gaze.next_stage_s = time_s + STAGE_S if gaze.focus.point == _MIRROR else math.inf
+        gaze.next_stage_s = _next_look_s(gaze.focus.point, time_s)
         return 0, 0
     gaze.focus.glance_stages = stages_in(clock.ends_s - clock.started_s)
     return FIRST_OFF_PATH, POINTS
+
+
+@rule
+def given_target(clock: Clock) -> int:
+    """Where the glance model or a task sends the current glance."""
+    if not clock.off_path:
+        return BY_THE_LOGIT
+    is_for_task = clock.glance.focal_point == BY_THE_LOGIT and on_task(clock, clock.started_s)
+    return _IN_VEHICLE if is_for_task else clock.glance.focal_point
+
+
+@rule
+def _next_look_s(off_path_point: int, time_s: float) -> float:
+    """The view in the mirror is taken in again at every stage."""
+    return time_s + STAGE_S if off_path_point == _MIRROR else math.inf
 
 
 @rule

@@ -1,14 +1,15 @@
 """A user's glance log, or a histogram of off-path durations, as a regime of the clock."""
 
+import math
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from pydantic import field_validator
 
-from glancesim.compiled.records import Array, Floats
+from glancesim.compiled.records import Floats
 from glancesim.errors import InputError
 from glancesim.glance_data.extractor import extract_vts
 from glancesim.glance_data.histogram import is_histogram, read_histogram
@@ -16,7 +17,8 @@ from glancesim.glance_data.log_format import LogFormat
 from glancesim.glance_data.plausibility import refuse_unnamed_loss
 from glancesim.glance_data.reading import read_log
 from glancesim.models.glances.durations import SEQUENCE_BREAK_S
-from glancesim.models.glances.observed import duration_table
+from glancesim.models.glances.glance_model import GlanceModel, Regime
+from glancesim.models.glances.observed import Durations, duration_table
 from glancesim.models.glances.resampling import driver_weights, features, weighted_counts
 from glancesim.parameters import input_path
 
@@ -24,26 +26,19 @@ _FEWEST_GLANCES = 20
 _UNKNOWN = np.full((1, 1), np.nan)
 
 
-class Durations(NamedTuple):
-    """Tables to draw from, with a row per resample. A histogram has no on-path glances, so the posterior's are used.
-
-    `features` describes each resample, and is NaN where the file cannot say how uncertain it is.
-    """
-
-    off_path: Array
-    on_path: Array | None
-    features: Floats
-    description: str
-
-
-class GlanceFile(LogFormat):
+class GlanceFile(LogFormat, GlanceModel):
     """Glances drawn at random from `file`, pooled over its drivers. `condition` picks one of a log's conditions.
 
     Where that has task trials, only they count: the driving around them would dilute the task.
     """
 
+    known_by = "file"
+
     file: Path
     condition: str | None = None
+
+    def regime(self) -> Regime:
+        return Regime(f"drawn from {self.durations.description}", task_s=math.inf, durations=self.durations)
 
     @property
     def durations(self) -> Durations:

@@ -3,6 +3,8 @@
 The data come in resamples, which stand where posterior draws do: each run takes one.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from glancesim.compiled.jit import rule
@@ -24,6 +26,18 @@ class Observed(Record):
     stop: int
     resamples: int  # so many stretches of this length follow each other
     mean_s: float
+
+
+class Durations(NamedTuple):
+    """Tables to draw from, with a row per resample. A histogram has no on-path glances, so the posterior's are used.
+
+    `features` describes each resample, and is NaN where the file cannot say how uncertain it is.
+    """
+
+    off_path: Array
+    on_path: Array | None
+    features: Floats
+    description: str
 
 
 def duration_table(durations_s: Floats, weights: Floats) -> Array:

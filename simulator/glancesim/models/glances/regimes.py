@@ -1,32 +1,77 @@
-"""The regimes of the glance clock, as a study writes them."""
+"""The built-in glance models that need no file."""
 
 import math
 from itertools import pairwise
-from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import field_validator
 
 from glancesim.compiled.distributions import is_number
-from glancesim.errors import suggestion
-from glancesim.models.glances.glance_file import GlanceFile
+from glancesim.models.glances.glance_model import GlanceModel, Look, Regime
 from glancesim.models.glances.logit import FIRST_OFF_PATH, Focal
-from glancesim.parameters import Parameters, number
-
-_NAMED = ("routine", "task", "attentive", "logit", "recorded")
+from glancesim.parameters import number
 
 
-class TimedTask(Parameters):
+class Routine(GlanceModel):
+    """As Morando's drivers, with time-sharing sequences among long on-path glances."""
+
+    def regime(self) -> Regime:
+        return Regime("routine", may_be_a_task=False)
+
+
+class Task(GlanceModel):
+    """Time-sharing throughout."""
+
+    def regime(self) -> Regime:
+        return Regime("task", task_s=math.inf)
+
+
+class Attentive(GlanceModel):
+    """Never off-path."""
+
+    def regime(self) -> Regime:
+        return Regime("attentive", has_clock=False, knows_mirror=True, may_be_a_task=False)
+
+
+class LogitAlone(GlanceModel):
+    """Wong's model, which crosses between the zones by itself."""
+
+    def regime(self) -> Regime:
+        return Regime("logit", has_clock=False, logit_only=True, may_be_a_task=False)
+
+    @classmethod
+    def key(cls) -> str:
+        return "logit"
+
+
+class Recorded(GlanceModel):
+    """As the driver of a recorded conflict looked."""
+
+    def regime(self) -> Regime:
+        return Regime("recorded", has_clock=False, is_recorded=True)
+
+
+class TimedTask(GlanceModel):
     """Time-sharing from the start for this long, and routine driving after it."""
+
+    known_by = "task_s"
 
     task_s: float = number(..., "s", within=(0, math.inf))
 
+    def regime(self) -> Regime:
+        return Regime(f"a task for {self.task_s} s, then routine", task_s=self.clipped().task_s)
 
-class ScriptedGlances(Parameters):
+
+class ScriptedGlances(GlanceModel):
     """Eyes on the road, except in these intervals."""
+
+    known_by = "off_path_s"
 
     off_path_s: tuple[tuple[float, float], ...]
     area: Focal = Focal.IN_VEHICLE
+
+    def regime(self) -> Regime:
+        return Regime("scripted", has_clock=False, looks=tuple(Look(*span, self.area) for span in self.off_path_s))
 
     @field_validator("off_path_s", mode="plain")
     @classmethod
@@ -51,20 +96,3 @@ class ScriptedGlances(Parameters):
         if area < FIRST_OFF_PATH:
             raise ValueError("that area is on-path; choose from: mirror, roadside, in_vehicle")
         return area
-
-
-Regime = Literal["routine", "task", "attentive", "logit", "recorded"] | TimedTask | ScriptedGlances | GlanceFile
-
-
-def read_regime(written: Any) -> Any:
-    if isinstance(written, str | Path) and Path(written).suffix:
-        written = {"file": written}
-    if isinstance(written, dict) and "file" in written:
-        return GlanceFile.model_validate(written)
-    if isinstance(written, dict):
-        is_task = any(str(key).startswith("task") for key in written)
-        return (TimedTask if is_task else ScriptedGlances).model_validate(written)
-    if str(written).lower() not in _NAMED:
-        forms = [*_NAMED, "{ task_s = 20 }", "{ off_path_s = [[0.0, 3.2]] }", "a .csv file"]
-        raise ValueError(f"unknown value {written!r:.40}; {suggestion(str(written), forms)}")
-    return str(written).lower()

@@ -16,6 +16,8 @@ USUAL_LIMIT_MPS2 = 8.0
 class Braking(Parameters):
     """A ramp up to `decel_mps2`. Its jerk is `jerk_mps3`, or else g · `jerk_gain` · max(τ⁻¹ at onset, 0.2)."""
 
+    rivals = (("jerk_mps3", "jerk_gain"),)
+
     decel_mps2: float = number(
         {"normal": {"mean": 6.68, "sd": 1.69}, "clip": [1, 15]}, "m/s²", _SOURCE, within=(0.1, 15)
     )
@@ -48,8 +50,17 @@ def chosen_braking(table: dict[str, Any]) -> dict[str, Any]:
 
 
 @rule
-def press_brake(ramp: Ramp, braking: Braking, onset_s: float, inverse_tau: float, friction_mps2: float) -> None:
+def press_brake(ramp: Ramp, braking: Braking, onset_s: float, inverse_tau: float) -> None:
     urgent_jerk = GRAVITY_MPS2 * max(inverse_tau, THREAT_INVERSE_TAU) * braking.jerk_gain
     ramp.onset_s = onset_s
     ramp.jerk_mps3 = urgent_jerk if math.isnan(braking.jerk_mps3) else braking.jerk_mps3
-    ramp.peak_mps2 = min(braking.decel_mps2, friction_mps2)
+    ramp.peak_mps2 = braking.decel_mps2
+
+
+@rule
+def adjust_brake(ramp: Ramp, peak_mps2: float, time_s: float) -> None:
+    """Go on to another peak: at the ramp's jerk if it is higher, and at once if it is lower."""
+    has_peaked = ramp.jerk_mps3 * (time_s - ramp.onset_s) > ramp.peak_mps2
+    if has_peaked:
+        ramp.onset_s = time_s - ramp.peak_mps2 / ramp.jerk_mps3
+    ramp.peak_mps2 = peak_mps2

@@ -13,10 +13,9 @@ from glancesim.files.tables import read_text
 from glancesim.parameters import input_path
 
 BUNDLED, CALIBRATION_FILE, CALIBRATION_FORMAT = "100-car", "driver.toml", 1
-ESTIMATED = ("delay_s", "press_gain", "foresight_s", "reserve_mps2", "lag_s")
 
 _MAX_FILE_BYTES = 5_000_000
-_Positive = Annotated[float, Field(gt=0, lt=1000)]
+_Positive = Annotated[float, Field(gt=0, lt=1e9)]
 
 
 class StoredCalibration(BaseModel):
@@ -26,14 +25,14 @@ class StoredCalibration(BaseModel):
 
     format: Literal[1]
     file: Path | None = None
+    model: str = "naturalistic"
     response: dict[str, _Positive]
     draws: dict[str, Annotated[list[_Positive], Field(min_length=1)]]
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
-        has_all = self.response.keys() == self.draws.keys() == set(ESTIMATED)
-        if not has_all or len({len(values) for values in self.draws.values()}) > 1:
-            raise ValueError(f"needs an estimate and equally many draws of {', '.join(ESTIMATED)}")
+        if self.response.keys() != self.draws.keys() or len({len(values) for values in self.draws.values()}) != 1:
+            raise ValueError("needs an estimate and equally many draws of each parameter")
         return self
 
 

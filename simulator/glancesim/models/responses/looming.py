@@ -13,7 +13,7 @@ _CONTACT_M = 0.01  # keeps looming finite in the step where the gap closes
 
 
 class Looming(Record):
-    """τ⁻¹ (1/s) and θ̇ (rad/s) at both ends of an interval, and the state at `sensed_s` that they come from."""
+    """τ⁻¹ (1/s) and θ̇ (rad/s) at both ends of an interval, from the state at `sensed_s`."""
 
     from_s: float
     until_s: float
@@ -23,10 +23,6 @@ class Looming(Record):
     theta_dot_until: float
     expected_inverse_tau: float  # what a working ACC would give
     sensed_s: float
-    gap_m: float
-    speed_mps: float
-    lead_speed_mps: float
-    lead_accel_mps2: float
 
 
 @rule

@@ -1,20 +1,21 @@
 """The competent and careful driver of UN Regulation 157."""
 
 import math
-from typing import Literal
 
-from glancesim.compiled.jit import rule
-from glancesim.models.responses.looming import Looming, inverse_tau_reaches
-from glancesim.parameters import Parameters, number
+from glancesim.models.mind import Mind, press
+from glancesim.models.responses.looming import inverse_tau_reaches
+from glancesim.models.responses.response import Response
+from glancesim.parameters import number
 from glancesim.units import GRAVITY_MPS2
 
 _SOURCE = "UN R157 (secondary)"
 
 
-class R157(Parameters):
+class R157(Response):
     """Fixed times from the first sight of a lead that brakes hard or looms, and then a fixed ramp."""
 
-    model: Literal["r157"] = "r157"
+    only_in_threats = True
+
     perception_s: float = number(0.4, "s", _SOURCE, within=(0, 10))
     reaction_s: float = number(0.75, "s", _SOURCE, within=(0, 10))
     jerk_mps3: float = number(12.65, "m/s³", _SOURCE, within=(0.1, math.inf))
@@ -22,11 +23,8 @@ class R157(Parameters):
     lead_decel_mps2: float = number(5.0, "m/s²", within=(0.1, 100))
     inverse_tau: float = number(0.2, "1/s", within=(0.001, 100))
 
-
-@rule
-def r157_onset(model: R157, looming: Looming) -> float:
-    """The brake onset of a driver who watches the road through the interval, or infinity."""
-    seen_s = inverse_tau_reaches(looming, model.inverse_tau)
-    if -looming.lead_accel_mps2 >= model.lead_decel_mps2 - 1e-9:
-        seen_s = looming.from_s
-    return seen_s + model.perception_s + model.reaction_s
+    def step(self, mind: Mind) -> None:
+        lead_brakes_hard = -mind.lead_accel_mps2 >= self.lead_decel_mps2 - 1e-9
+        seen_s = mind.time_s if lead_brakes_hard else inverse_tau_reaches(mind.looming, self.inverse_tau)
+        if mind.surprising:
+            press(mind, seen_s + self.perception_s + self.reaction_s)

@@ -1,73 +1,66 @@
-"""The response models: which one decides that it is time to brake."""
+"""The base of every response model: the part of a driver that decides when to brake."""
 
-import math
-from enum import IntEnum
+from pathlib import Path
+from typing import Any, ClassVar
 
-from glancesim.compiled.jit import rule
-from glancesim.compiled.records import Record
-from glancesim.models.glances.logit import FIRST_OFF_PATH
-from glancesim.models.responses.accumulator import AccGain, AccPrediction, Accumulator, Evidence, Expecting, accumulate
-from glancesim.models.responses.looming import Looming, inverse_tau_reaches
-from glancesim.models.responses.markkula import Markkula, markkula_onset
-from glancesim.models.responses.naturalistic import Naturalistic
-from glancesim.models.responses.r157 import R157, r157_onset
-from glancesim.models.responses.threshold import Threshold, threshold_onset
-from glancesim.parameters import Parameters
+import numpy as np
+from pydantic import model_validator
 
-DEFAULT_RESPONSE = "naturalistic"
-AnyResponse = Naturalistic | Accumulator | Threshold | Markkula | R157
-RESPONSE_MODELS: dict[str, type[Parameters]] = {
-    model.model_fields["model"].default: model
-    for model in (Naturalistic, Accumulator, Expecting, AccGain, AccPrediction, Threshold, Markkula, R157)
-}
+from glancesim.compiled.records import Floats
+from glancesim.models.mind import Mind
+from glancesim.models.plugins import DriverModel, Interface
+from glancesim.models.responses.calibrations import read_calibration
+from glancesim.parameters import key_error
+
+RAMP_KEYS = ("decel_mps2", "jerk_mps3")
 
 
-class Family(IntEnum):
-    """Each has the field of its name in `Response`. A model's name starts with its family's."""
+class Response(DriverModel):
+    """Base of every response model.
 
-    ACCUMULATOR = 0
-    THRESHOLD = 1
-    MARKKULA2016 = 2
-    R157 = 3
-    NATURALISTIC = 4
+    Declare parameters with `number` and state with `memory`, and write `step(self, mind)`, which calls `press` to
+    brake. A study names the model as `driver.response`, by its class name in snake case. One with the parameters
+    `decel_mps2` and `jerk_mps3` brakes on that ramp, in place of `driver.braking`.
+    """
 
+    interface = Interface(Mind, ("decel_mps2", "evidence"))
+    sees_off_path: ClassVar[bool] = False  # `step` is called with the eyes away too
+    only_in_threats: ClassVar[bool] = False  # it is not called in quiet driving, nor once braking has begun
+    follows: ClassVar[bool] = False  # it is called in ticks, and has a method `work_pedals` for routine following
 
-class Response(Record):
-    family: Family
-    responsive: bool  # false for a driver who never brakes, whatever happens
-    crossed_off_path: bool  # for markkula2016: the threat became visible while the eyes were away
-    due_s: float = math.inf  # when braking will start
-    naturalistic: Naturalistic
-    evidence: Evidence
-    accumulator: Accumulator
-    threshold: Threshold
-    markkula2016: Markkula
-    r157: R157
+    calibration: str | Path | None = None
 
+    def traits(self) -> object:
+        return self.sees_off_path, self.only_in_threats, self.follows
 
-@rule
-def respond(response: Response, looming: Looming, point: int, surprising: bool) -> None:
-    """For a published model: take in the looming of one interval, with the eyes on one focal point."""
-    if response.family == Family.ACCUMULATOR:
-        brake_by(response, accumulate(response.accumulator, response.evidence, looming, point, surprising))
-    elif point >= FIRST_OFF_PATH:
-        response.crossed_off_path |= inverse_tau_reaches(looming, response.markkula2016.inverse_tau) < math.inf
-    elif not surprising:
-        return
-    elif response.family == Family.THRESHOLD:
-        brake_by(response, threshold_onset(response.threshold, looming))
-    elif response.family == Family.R157:
-        brake_by(response, r157_onset(response.r157, looming))
-    else:
-        brake_by(response, markkula_onset(response.markkula2016, looming, response.crossed_off_path))
+    def factors(self) -> dict[str, Floats]:
+        """Each draw of its calibration over their median. A study that sets every value takes nothing from it."""
+        if self.calibration is None:
+            return {}
+        found = read_calibration(self.calibration)
+        is_own = all(getattr(self, name) != estimate for name, estimate in found.response.items())
+        return {
+            name: np.ones(len(draws)) if is_own else np.divide(draws, np.median(draws))
+            for name, draws in found.draws.items()
+        }
 
+    @classmethod
+    def has_own_ramp(cls) -> bool:
+        return all(map(cls.spec, RAMP_KEYS))
 
-@rule
-def brake_by(response: Response, time_s: float) -> None:
-    if response.responsive:
-        response.due_s = min(response.due_s, time_s)
+    @classmethod
+    def compiled_methods(cls) -> tuple[str, ...]:
+        return ("step", "work_pedals") if cls.follows else ("step",)
 
-
-@rule
-def calm_down(response: Response) -> None:
-    response.due_s, response.evidence.level, response.crossed_off_path = math.inf, 0.0, False
+    @model_validator(mode="before")
+    @classmethod
+    def _start_from_calibration(cls, table: Any) -> Any:
+        if not isinstance(table, dict) or "calibration" not in table:
+            return table
+        try:
+            found = read_calibration(table["calibration"])
+        except ValueError as error:
+            raise key_error("calibration", str(error)) from None
+        if found.model != cls.key():
+            raise key_error("calibration", f"is of the model {found.model}, and not of {cls.key()}; name that model")
+        return found.response | table | {"calibration": found.file or table["calibration"]}

@@ -20,6 +20,8 @@ class AccLka(System):
     In the share `failure_share` of runs it stops braking when the hazard begins, without a word.
     """
 
+    senses_objects = False
+
     max_decel_mps2: float = number(3.5, "m/s²", "Bärgman & Victor 2020", within=(0.1, 15))
     max_accel_mps2: float = number(1.5, "m/s²", within=(0.1, 10))
     time_gap_s: float = number(None, "s", within=(0.3, 10))
@@ -30,7 +32,7 @@ class AccLka(System):
     draws_eyes_inverse_tau: float = number(0.21, "1/s", "Bärgman & Victor 2020", within=(0, math.inf))
     switches_glances: StrictBool = True
 
-    luck: float = chance()
+    failure_draw: float = chance()
     # Where the car would be had it not failed, which is what its driver expects.
     working_lag_m: float = memory(0.0)
     working_speed_mps: float = memory(math.nan)
@@ -39,10 +41,13 @@ class AccLka(System):
     def automates(self) -> bool:
         return self.switches_glances
 
+    def warning_keys(self) -> tuple[str, ...]:
+        return ()
+
     def step(self, car: Car) -> None:
         if math.isnan(self.time_gap_s):
             self.time_gap_s = min(max((car.gap_m - _STANDSTILL_GAP_M) / max(car.speed_mps, 1e-9), 1.0), 2.5)
-        has_failed = self.luck < self.failure_share and car.time_s + car.step_s > car.hazard_s
+        has_failed = self.failure_draw < self.failure_share and car.time_s + car.step_s > car.hazard_s
         if not has_failed or math.isnan(self.working_speed_mps):
             self.working_speed_mps = car.speed_mps
         gap_m, speed_mps = car.gap_m + self.working_lag_m, self.working_speed_mps

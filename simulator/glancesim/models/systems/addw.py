@@ -13,6 +13,8 @@ _SOURCE = "Regulation (EU) 2023/2590 (secondary)"
 class Addw(Monitor):
     """One long glance, whose limit depends on the speed at its start."""
 
+    senses_objects = False
+
     fast_glance_s: float = number(3.5, "s", _SOURCE, within=(0.1, math.inf))
     fast_kmh: float = number(50.0, "km/h", _SOURCE, within=(0, 400))
     slow_glance_s: float = number(6.0, "s", _SOURCE, within=(0.1, math.inf))

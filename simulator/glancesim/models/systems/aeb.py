@@ -16,6 +16,8 @@ from glancesim.units import KMH
 class Aeb(System):
     """Brakes when the required deceleration, judged for the moment its braking would bite, reaches a level."""
 
+    senses_objects = False
+
     required_decel_mps2: float = number(7.0, "m/s²", "Bärgman & Victor 2020", within=(1, 100))
     latency_s: float = number(0.2, "s", within=(0, 5))
     jerk_mps3: float = number(25.0, "m/s³", within=(0.1, math.inf))
@@ -33,6 +35,9 @@ class Aeb(System):
         if self.min_speed_kmh >= self.max_speed_kmh:
             raise key_error("min_speed_kmh", f"must be below max_speed_kmh ({self.max_speed_kmh:g})")
         return self
+
+    def warning_keys(self) -> tuple[str, ...]:
+        return ()
 
     def step(self, car: Car) -> None:
         if self.onset_s == math.inf:

@@ -13,6 +13,8 @@ _SOURCE = "Kircher & Ahlström's AttenD (secondary)"
 class Attend(Monitor):
     """The buffer drains and refills at 1 s/s, and an alert sounds when it is empty."""
 
+    senses_objects = False
+
     buffer_s: float = number(2.0, "s", _SOURCE, within=(0.1, 60))
     refill_delay_s: float = number(0.1, "s", _SOURCE, within=(0, 60))
     mirror_grace_s: float = number(1.0, "s", _SOURCE, within=(0, 60))

@@ -2,9 +2,31 @@
 
 import math
 
-from glancesim.compiled.jit import rule
-from glancesim.compiled.records import Record
+import numba
+
+from glancesim.compiled.internals import pointer_to
+from glancesim.compiled.jit import array_rule, rule
+from glancesim.compiled.records import Array, Record, dtype_of
+from glancesim.compiled.streams import Stream
+from glancesim.errors import InputError
 from glancesim.models.driving.kinematics import crossing_share, travel
+
+COMMANDS = ("brake_mps2", "cruise_mps2", "expected_inverse_tau", "trusted_mps2")
+NOT_SENSED = -1
+
+
+class Object(Record):
+    """Another vehicle, as a system senses it. Across the road, towards the inner lanes is positive."""
+
+    vehicle: int  # the same number for as long as the run lasts
+    lane: int  # of its centre: 0 for the car's own, and 1 or -1 for the next
+    gap_m: float  # between the bumpers: positive ahead, negative behind, and 0 alongside
+    lateral_m: float  # from the car's centre to its own
+    speed_mps: float
+    lateral_speed_mps: float
+    accel_mps2: float
+    length_m: float
+    width_m: float
 
 
 class Alert(Record):
@@ -36,6 +58,9 @@ class Car(Record):
     desired_speed_mps: float
     hazard_s: float  # when the scripted hazard begins; infinite in an uneventful drive
     alerted: bool  # for a monitor: its own alert has just sounded
+    objects_address: int
+    object_count: int = NOT_SENSED
+    noise: Stream
 
     brake_mps2: float
     cruise_mps2: float
@@ -43,6 +68,18 @@ class Car(Record):
     trusted_mps2: float  # the braking that such a driver leaves to it
     due_s: float  # for a monitor: when it will alert
     alert: Alert
+
+
+_OBJECT = dtype_of(Object)
+
+
+@array_rule
+def objects(car: Car) -> Array:
+    """The vehicles around the car: in its own lane and each beside it, the nearest three ahead and behind."""
+    if car.object_count == NOT_SENSED:
+        raise InputError("a system that calls objects() needs senses_objects = True")
+    found: Array = numba.carray(pointer_to(car.objects_address), car.object_count, _OBJECT)
+    return found
 
 
 @rule

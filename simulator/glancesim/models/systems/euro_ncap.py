@@ -18,6 +18,8 @@ _KEPT = 64
 class EuroNcap(Monitor):
     """One glance of `long_glance_s`; or `total_s` off-path within `window_s`, reset by `reset_s` on-path."""
 
+    senses_objects = False
+
     long_glance_s: float = number(3.0, "s", _SOURCE, within=(0.1, math.inf))
     total_s: float = number(10.0, "s", _SOURCE, within=(0.1, math.inf))
     window_s: float = number(30.0, "s", _SOURCE, within=(0.1, 600))

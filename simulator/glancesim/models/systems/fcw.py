@@ -21,6 +21,9 @@ class Fcw(System):
     `eyes_back_s` and `reaction_s` are the driver's, unless they are given here.
     """
 
+    senses_objects = False
+    rivals = (("ttc_s", "required_decel_mps2"),)
+
     required_decel_mps2: float = number(2.3, "m/s²", "Bärgman & Victor 2020", within=(0.1, 100))
     ttc_s: float = number(None, "s", within=(0.1, 20))
     latency_s: float = number(0.2, "s", within=(0, 5))
@@ -35,6 +38,9 @@ class Fcw(System):
     def unused(self) -> dict[str, str]:
         trigger = {} if self.ttc_s is None else {"required_decel_mps2": "beside ttc_s"}
         return trigger | ({"reaction_s": 'with effect = "eyes"'} if self.effect == Effect.EYES else {})
+
+    def warning_keys(self) -> tuple[str, ...]:
+        return tuple(key for key in super().warning_keys() if getattr(self, key) is None and key not in self.unused())
 
     @classmethod
     def draws_key(cls) -> str:

@@ -7,14 +7,20 @@ from pydantic import field_validator
 
 from glancesim.compiled.jit import rule
 from glancesim.compiled.records import Record
-from glancesim.compiled.streams import Stream, uniform
+from glancesim.compiled.streams import Stream, key_of, open_block, subkey, uniform
 from glancesim.models.glances.logit import FIRST_OFF_PATH, Focal
-from glancesim.models.systems.car import Car
-from glancesim.models.systems.system import System, call_system
+from glancesim.models.plugins import Interface, Link, call_step
+from glancesim.models.systems.car import COMMANDS, Car
+from glancesim.models.systems.system import System
 from glancesim.parameters import member, number
 
 # A glance that lasts exactly a threshold reaches it, whatever rounding its times have been through.
 TOLERANCE_S = 1e-7
+
+_NOISE = key_of("noise")
+_NOT_FOR_MONITORS = dict.fromkeys(
+    (*COMMANDS, "alert"), "by which a System acts; a Monitor alerts by setting car.due_s"
+) | {"is_new_lead": "which a Monitor lacks, as it is not called at every step"}
 
 
 class Monitor(System):
@@ -25,6 +31,8 @@ class Monitor(System):
     one is given here.
     """
 
+    interface = Interface(Car, ("due_s",), _NOT_FOR_MONITORS)
+
     areas: tuple[Focal, ...] = (Focal.MIRROR, Focal.ROADSIDE, Focal.IN_VEHICLE)
     missed_share: float = number(0.0, "share of off-path glances", within=(0, 1))
     false_share: float = number(0.0, "share of on-path glances", within=(0, 1))
@@ -32,11 +40,16 @@ class Monitor(System):
     compliance: float = number(1.0, "share", within=(0, 1))
     history_s: float = number(30.0, "s", within=(0, 600), may_vary=False)
 
-    def camera(self) -> dict[str, Any]:
-        """The values of this monitor's `Camera`."""
-        values = self.stored_values()
-        shared = {name: values[name] for name in ("missed_share", "false_share", "eyes_back_s", "compliance")}
-        return shared | {"is_fitted": True, "areas": sum(1 << area for area in set(self.areas))}
+    def warning_keys(self) -> tuple[str, ...]:
+        return ("eyes_back_s",) if self.eyes_back_s is None else ()
+
+    def set_up(self, camera: "Camera") -> None:
+        own = self.clipped()
+        camera.areas = sum(1 << area for area in set(own.areas))
+        camera.missed_share = own.missed_share
+        camera.false_share = own.false_share
+        camera.eyes_back_s = own.eyes_back_s
+        camera.compliance = own.compliance
 
     @field_validator("areas", mode="plain")
     @classmethod
@@ -50,10 +63,9 @@ class Monitor(System):
 class Camera(Record):
     """What stands between the true gaze and a monitor."""
 
-    is_fitted: bool
     truly_off_path: bool
     is_wrong: bool  # about the current glance
-    has_started: bool
+    calls: int
     areas: int  # those that count, as bits
     missed_share: float
     false_share: float
@@ -63,14 +75,17 @@ class Camera(Record):
 
 
 @rule
-def inform(camera: Camera, step_address: int, own_address: int, car: Car) -> float:
-    """Tell a monitor the time, speed and focal point in `car`. Returns when it will alert if nothing changes."""
+def inform(camera: Camera, link: Link, car: Car) -> float:
+    """Tell a monitor what is in `car`. Returns when it will alert if nothing changes."""
     off_path = car.focal_point >= FIRST_OFF_PATH
-    if off_path != camera.truly_off_path or not camera.has_started:
-        camera.truly_off_path, camera.has_started = off_path, True
+    if off_path != camera.truly_off_path or camera.calls == 0:
+        camera.truly_off_path = off_path
         camera.is_wrong = uniform(camera.stream) < (camera.missed_share if off_path else camera.false_share)
-    car.off_path = camera.areas >> car.focal_point & 1 != 0 and not camera.is_wrong if off_path else camera.is_wrong
+    area_counts = (camera.areas >> car.focal_point) & 1 == 1
+    car.off_path = area_counts and not camera.is_wrong if off_path else camera.is_wrong
     car.due_s = math.inf
-    call_system(step_address, own_address, car)
+    open_block(car.noise, subkey(camera.stream.key, _NOISE), camera.calls)
+    camera.calls += 1
+    call_step(link, car)
     # Just after an alert a monitor must let some time pass, or it would alert for ever at one instant.
     return max(car.due_s - TOLERANCE_S, car.time_s + (0.01 if car.alerted else 0.0))

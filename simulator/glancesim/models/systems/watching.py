@@ -1,15 +1,19 @@
 """A monitor over a glance log, through the same calls that the engine makes."""
 
-import math
+from dataclasses import replace
 
 from glancesim.compiled.jit import entry_point
-from glancesim.compiled.records import Array, Floats, Record
+from glancesim.compiled.records import Array, Floats, Record, stored_fields
 from glancesim.compiled.streams import Key, open_stream
 from glancesim.models.systems.car import Car
-from glancesim.models.systems.monitor import TOLERANCE_S, Camera, inform
+from glancesim.models.systems.monitor import TOLERANCE_S, Camera, Monitor, inform
+
+_IN_A_LOG = ("time_s", "off_path", "focal_point", "speed_mps", "alerted", "due_s", "noise")
+_NOT_IN_A_LOG = {name: "which a glance log does not hold" for name in stored_fields(Car) if name not in _IN_A_LOG}
+OVER_A_LOG = replace(Monitor.interface, hidden=_NOT_IN_A_LOG | dict(Monitor.interface.hidden))
 
 
-class Spell(Record):
+class Dwell(Record):
     """A time with the gaze in one area. Times count from the start of the recording."""
 
     recording: int
@@ -20,7 +24,7 @@ class Spell(Record):
 
 
 class Raised(Record):
-    spell: int
+    dwell: int
     time_s: float
 
 
@@ -30,30 +34,29 @@ def watch(
     template: Floats,
     cameras: Array,
     cars: Array,
-    addresses: tuple[int, int],
+    links: Array,
     seed: Key,
-    spells: Array,
+    dwells: Array,
     out: Array,
 ) -> int:
     """Returns the number of alerts, of which `out` holds as many as fit. `memory` holds the monitor's whole state."""
     camera: Camera = cameras[0]
     car: Car = cars[0]
     count = 0
-    for index in range(len(spells)):
-        spell: Spell = spells[index]
-        if index == 0 or spell.recording != spells[index - 1].recording:
+    for index in range(len(dwells)):
+        dwell: Dwell = dwells[index]
+        if index == 0 or dwell.recording != dwells[index - 1].recording:
             for slot in range(len(memory)):
                 memory[slot] = template[slot]
-            open_stream(camera.stream, seed, Key(spell.recording))
-        car.time_s, car.focal_point, car.speed_mps, car.alerted = spell.from_s, spell.point, spell.speed_mps, False
-        car.hazard_s = math.inf
+            open_stream(camera.stream, seed, Key(dwell.recording))
+        car.time_s, car.focal_point, car.speed_mps, car.alerted = dwell.from_s, dwell.point, dwell.speed_mps, False
         while True:
-            due_s = inform(camera, addresses[0], addresses[1], car)
-            if due_s > spell.until_s:
+            due_s = inform(camera, links[0], car)
+            if due_s > dwell.until_s:
                 break
             if count < len(out):
                 raised: Raised = out[count]
-                raised.spell, raised.time_s = index, due_s + TOLERANCE_S
+                raised.dwell, raised.time_s = index, due_s + TOLERANCE_S
             car.time_s, car.alerted = due_s, True
             count += 1
     return count

@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 
 from glancesim.inference.calibration.results import Calibration
 from glancesim.inference.onsets import Onsets
-from glancesim.models.responses.response import DEFAULT_RESPONSE
+from glancesim.models.driver import DEFAULT_RESPONSE
 from glancesim.report.style import BLUE, FAINT, GREY, VERMILION, axes, legend, line_styles
 
 _WIDEST_ERROR_S = 3.0

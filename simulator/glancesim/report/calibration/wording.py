@@ -1,8 +1,8 @@
 """A calibration in brief, and its tables."""
 
 from glancesim.inference.calibration.results import Calibration
-from glancesim.models.responses.naturalistic import DELAYS_S
-from glancesim.models.responses.response import DEFAULT_RESPONSE
+from glancesim.models.driver import DEFAULT_RESPONSE
+from glancesim.models.responses.naturalistic.equations import DELAYS_S
 from glancesim.report.digest import Digest, Grid
 from glancesim.report.labels import Cell, Label, written
 from glancesim.report.recorded.wording import ONSETS_KEY, onsets_grid

@@ -2,19 +2,15 @@
 
 import io
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image
 
 from glancesim.errors import InputError
 from glancesim.report.replay.stage import Stage
-from glancesim.report.replay.story import Story, shown_span, stories_of
+from glancesim.report.replay.story import Run, Story, shown_span, stories_of
 from glancesim.report.replay.timeline import plot_stories
 from glancesim.report.style import figure_of, literal, offscreen
-
-if TYPE_CHECKING:
-    from glancesim.agents.model import TrafficModel
 
 ANIMATION = ".gif"
 _CREATOR = "glancesim replay"
@@ -22,7 +18,7 @@ _CREATOR_KEYS = {".png": "Software", ".svg": "Creator", ".pdf": "Creator"}
 _MOST_COLUMNS, _FRAME_S, _LAST_FRAME_S = 4, 0.1, 2.5
 
 
-def save_run(path: str | Path, *models: "TrafficModel", vehicle: str | None = None) -> Path:
+def save_run(path: str | Path, *models: Run, vehicle: str | None = None) -> Path:
     """Write models that have been run: as `plot_run` draws them to a .png, .svg or .pdf, or side by side to a .gif.
 
     The animation plays in real time. Of a run over a minute long, the minute around the crash is shown, or the last.

@@ -7,9 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba
 
-from glancesim.compiled.records import Array
+from glancesim.compiled.records import Array, blank
 from glancesim.models.driving.lateral import LANE_WIDTH_M as LANE
-from glancesim.models.glances.logit import FIRST_OFF_PATH, Focal, domain_ends
+from glancesim.models.glances.logit import FIRST_OFF_PATH, Domains, Focal, domain_ends
 from glancesim.report.replay.story import Story
 from glancesim.report.replay.timeline import FOCAL_POINTS
 from glancesim.report.style import BLUE, GREEN, GREY, ORANGE, SKY, VERMILION, literal
@@ -27,8 +27,10 @@ class RoadView:
     """Distances are from the vehicle's front bumper, so the axes stay still and the road moves."""
 
     def __init__(self, ax: Axes, story: Story) -> None:
-        run, first = story.simulation.world.runs[0], story.sample_at(0)[story.index]
-        self._lanes, self._ring_m = int(run["lanes"]), float(run["ring_m"])
+        first, self._lanes, self._ring_m = story.state_at(0), story.trace.lanes, story.trace.ring_m
+        self._driver_domains = blank(Domains)[0]
+        for name in Domains.key_names():
+            self._driver_domains[name] = story.facts[name]
         wanted_m = max(3.5 * first["speed_mps"], 1.15 * first["gap_m"] if first["gap_m"] < _MOST_AHEAD_M else 0)
         self._ahead_m = float(np.clip(wanted_m, _LEAST_AHEAD_M, _MOST_AHEAD_M))
         self._roadside = (-2.2 * LANE, -1.6 * LANE)
@@ -61,10 +63,9 @@ class RoadView:
 
     def show(self, story: Story, time_s: float) -> list[Any]:
         """Returns the artists that changed."""
-        sample = story.sample_at(time_s)
-        own = sample[story.index]
+        own = story.state_at(time_s)
         self._show_markings(story, own)
-        self._show_vehicles(story, sample, own)
+        self._show_vehicles(story, own)
         self._show_gaze(story, own)
         self._status.set_text(status(story, time_s))
         self._banner.set_text(literal(_news(story, time_s)))
@@ -81,31 +82,34 @@ class RoadView:
         )
         lines_m = LANE * (np.arange(1, self._lanes) - 0.5)
         self._dashes.set_segments([[(x, y), (x + _DASH_PITCH_M / 3, y)] for y in lines_m for x in starts_m])
-        signs_m = self._ahead_of(own, story.simulation.world.signs_m)
+        signs_m = self._ahead_of(own, np.array(story.trace.signs_m))
         self._signs.set_data(signs_m, np.full(len(signs_m), np.mean(self._roadside)))
 
-    def _show_vehicles(self, story: Story, sample: Array, own: Any) -> None:
-        records, front_m = story.simulation.world.vehicles, self._ahead_of(own, sample["position_m"])
+    def _show_vehicles(self, story: Story, own: Any) -> None:
+        traffic = story.traffic_at(own["time_s"])
+        sizes = story.vehicles.iloc[traffic.vehicle.cat.codes]
+        length_m, half_m = sizes.length_m.to_numpy(), sizes.width_m.to_numpy() / 2
+        front_m, middle_m = self._ahead_of(own, traffic.position_m.to_numpy()), traffic.lateral_m.to_numpy()
+        is_own, is_wreck = sizes.index == story.vehicle, traffic.crashed.to_numpy()
+        is_braking = traffic.accel_mps2.to_numpy() < -_BRAKING_MPS2
         boxes, colours = [], []
 
-        def body(index: int, front: float) -> Box:
-            middle, half = sample["lateral_m"][index], records["lateral"]["width_m"][index] / 2
-            return front - records["length_m"][index], front, middle - half, middle + half
+        def body(row: int, front: float) -> Box:
+            return front - length_m[row], front, middle_m[row] - half_m[row], middle_m[row] + half_m[row]
 
-        in_view = sample["on_road"] & (front_m > -_BEHIND_M) & (front_m - records["length_m"] < self._ahead_m)
-        for index in np.flatnonzero(in_view).tolist():
-            boxes.append(box := body(index, front_m[index]))
-            colours.append(VERMILION if sample["crashed"][index] else BLUE if index == story.index else GREY)
-            if sample["accel_mps2"][index] < -_BRAKING_MPS2:
+        for row in np.flatnonzero((front_m > -_BEHIND_M) & (front_m - length_m < self._ahead_m)).tolist():
+            boxes.append(box := body(row, front_m[row]))
+            colours.append(VERMILION if is_wreck[row] else BLUE if is_own[row] else GREY)
+            if is_braking[row]:
                 boxes.append((box[0], box[0] + 0.9, *box[2:]))
                 colours.append(ORANGE)
         self._bodies.set(verts=list(map(_corners, boxes)), facecolor=colours)
-        is_mistaken = own["lead"] >= 0 and 0.3 < abs(own["believed_gap_m"] - own["gap_m"]) < np.inf
-        believed = [body(own["lead"], own["believed_gap_m"] + records["length_m"][own["lead"]])] if is_mistaken else []
-        self._believed.set_verts(list(map(_corners, believed)))
+        is_mistaken = 0.3 < abs(own["believed_gap_m"] - own["gap_m"]) < np.inf
+        leads = np.flatnonzero(sizes.index == own["lead"]).tolist() if is_mistaken else []
+        self._believed.set_verts([_corners(body(row, own["believed_gap_m"] + length_m[row])) for row in leads])
 
     def _show_gaze(self, story: Story, own: Any) -> None:
-        point = int(own["focal_point"])
+        point = _point(own)
         for artist in (self._domains, self._ray, *self._names):
             artist.set_visible(point >= 0)
         if point < 0:
@@ -134,9 +138,8 @@ class RoadView:
 
     def _domain_boxes(self, story: Story, own: Any) -> list[tuple[int, Box]]:
         """The adjacent domains come twice: on the inner side, and then on the outer."""
-        record = story.simulation.world.vehicles[story.index]
-        ends_m = [0.0, *domain_ends(record["mind"]["domains"], own["speed_mps"])]
-        bottom, length_m = (own["lane"] - 1.5) * LANE, record["length_m"]
+        ends_m = [0.0, *domain_ends(self._driver_domains, own["speed_mps"])]
+        bottom, length_m = (own["lane"] - 1.5) * LANE, story.facts["length_m"]
         boxes: list[tuple[int, Box]] = [
             (first + depth, (ends_m[depth], ends_m[depth + 1], bottom + side * LANE, bottom + (side + 1) * LANE))
             for first, side in ((Focal.LANE_CRITICAL, 0), (Focal.ADJACENT_CRITICAL, 1), (Focal.ADJACENT_CRITICAL, -1))
@@ -151,11 +154,16 @@ class RoadView:
 
 
 def status(story: Story, time_s: float) -> str:
-    own = story.sample_at(time_s)[story.index]
+    own = story.state_at(time_s)
     parts = [f"{own['time_s']:.2f} s", f"{own['speed_mps'] / KMH:.0f} km/h"]
     parts += [f"gap {max(own['gap_m'], 0):.1f} m"] if np.isfinite(own["gap_m"]) else []
-    parts += [f"eyes: {FOCAL_POINTS[own['focal_point']]}"] if own["focal_point"] >= 0 else []
+    parts += [f"eyes: {FOCAL_POINTS[_point(own)]}"] if _point(own) >= 0 else []
     return " · ".join(parts)
+
+
+def _point(own: Any) -> int:
+    """-1 for a vehicle with no gaze."""
+    return Focal[own["focal_point"].upper()] if isinstance(own["focal_point"], str) else -1
 
 
 def _news(story: Story, time_s: float) -> str:

@@ -1,7 +1,7 @@
 """Pictures of runs at one instant: the road above, and the timeline below. The viewer and animations both use them."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -9,23 +9,19 @@ from PIL import Image
 
 from glancesim.errors import InputError
 from glancesim.report.replay.road import RoadView
-from glancesim.report.replay.story import Story, labels_of, stories_of
+from glancesim.report.replay.story import Run, Story, labels_of, stories_of
 from glancesim.report.replay.timeline import Timeline
 from glancesim.report.style import axes, figure_of, literal, offscreen, panels, shortened
-
-if TYPE_CHECKING:
-    from glancesim.agents.model import TrafficModel
 
 _PAGE_S = 12.0
 
 
-def plot_road(
-    model: "TrafficModel", time_s: float | None = None, vehicle: str | None = None, ax: Axes | None = None
-) -> Axes:
+def plot_road(model: Run, time_s: float | None = None, vehicle: str | None = None, ax: Axes | None = None) -> Axes:
     """The road around a vehicle, with its driver's domains and focal point: now, or at an earlier time."""
     [story] = stories_of([model], vehicle)
-    if not 0 <= (time_s := model.time_s if time_s is None else time_s) <= model.time_s + 1e-9:
-        raise InputError(f"time_s: {time_s:g} is outside this run; use 0 to {model.time_s:g}")
+    end_s = story.trace.time_s
+    if not 0 <= (time_s := end_s if time_s is None else time_s) <= end_s + 1e-9:
+        raise InputError(f"time_s: {time_s:g} is outside this run; use 0 to {end_s:g}")
     RoadView(ax := axes(ax, height=2.6), story).show(story, time_s)
     return ax
 
@@ -40,7 +36,7 @@ class Stage:
     def __init__(
         self, stories: Sequence[Story], width: float, dpi: int, span_s: tuple[float, float] = (0, _PAGE_S)
     ) -> None:
-        road_height = 1.0 + 0.3 * int(stories[0].simulation.world.runs["lanes"][0])
+        road_height = 1.0 + 0.3 * stories[0].trace.lanes
         size = (width, road_height + 3.6)
         roads, self._timeline_axes = panels(None, size, [road_height, 1.9], len(stories), sharey="row", sharex="row")
         self._figure, self._span_s = figure_of(roads), span_s
@@ -50,8 +46,7 @@ class Stage:
         self._timelines = [Timeline(ax, None) for ax in self._timeline_axes]
         columns = zip(stories, labels_of(stories), roads, self._timeline_axes, self._timelines, strict=True)
         for story, label, road, ax, timeline in columns:
-            simulation = story.simulation
-            title = f"{shortened(label)}, seed {simulation.study.seed}, run {simulation.run}"
+            title = f"{shortened(label)}, seed {story.trace.seed}, run {story.trace.run}"
             road.set_title(literal(title), loc="left", weight="bold", pad=22)
             ax.set_xlabel("Time (s)")
             timeline.legend()

@@ -1,35 +1,39 @@
 """What one vehicle has been through so far."""
 
-import bisect
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
 
-from glancesim.compiled.records import Array
-from glancesim.engine.log import Happening
-from glancesim.engine.stepping import Simulation
+from glancesim.engine.trace import Trace
 from glancesim.errors import InputError, known
 
 # Of a longer run, only the part around the crash is shown, or else the end.
 _LONGEST_S, _AFTER_CRASH_S = 60.0, 3.0
 
 
-class Story:
-    """The subject's by default. Its tables are made once, so make a new one after a step."""
+class Modelled(Protocol):
+    @property
+    def trace(self) -> Trace: ...
 
-    def __init__(self, simulation: Simulation, vehicle: str | None = None) -> None:
-        self.simulation, self.treatment = simulation, simulation.treatment
-        self.vehicle = known(vehicle or simulation.scene.subject, simulation.index, "no vehicle")
-        self.index = simulation.index[self.vehicle]
-        self.facts = simulation.outcome(self.index)
+
+Run = Trace | Modelled
+
+
+class Story:
+    """The subject's by default."""
+
+    def __init__(self, trace: Trace, vehicle: str | None = None) -> None:
+        self.trace, self.treatment = trace, trace.treatment
+        self.vehicles = trace.vehicles.set_index("vehicle")
+        self.vehicle = known(vehicle or trace.subject, self.vehicles.index, "no vehicle")
+        self.facts: Mapping[Any, Any] = self.vehicles.loc[self.vehicle].to_dict()
 
     @property
     def title(self) -> str:
-        study = self.simulation.study
-        return f"{study.name}, seed {study.seed}, run {self.simulation.run}"
+        return f"{self.trace.study}, seed {self.trace.seed}, run {self.trace.run}"
 
     @property
     def outcome(self) -> str:
@@ -40,39 +44,42 @@ class Story:
 
     @cached_property
     def fixations(self) -> pd.DataFrame:
-        return self.simulation.glances(Happening.FIXATION, self.index)
+        return self.trace.fixations[self.trace.fixations.driver == self.vehicle]
 
     @cached_property
     def events(self) -> pd.DataFrame:
         """Its own, and being struck."""
-        events = self.simulation.history.events()
+        events = self.trace.events
         is_struck = (events.event == "crash") & (events.detail == self.vehicle)
         return events[(events.vehicle == self.vehicle) | is_struck]
 
     @cached_property
     def trajectory(self) -> pd.DataFrame:
         """Its recorded states, with the speed of whichever vehicle was ahead."""
-        samples = self.simulation.history.samples
-        own = np.concatenate([sample[self.index : self.index + 1] for sample in samples])
-        lead_mps = [
-            sample["speed_mps"][lead] if lead >= 0 else np.nan
-            for sample, lead in zip(samples, own["lead"], strict=True)
-        ]
-        return pd.DataFrame(own).assign(lead_speed_mps=lead_mps)[own["on_road"]]
+        moves = self.trace.trajectories
+        own = moves[moves.vehicle == self.vehicle]
+        if own.empty:
+            raise InputError(f"'{self.vehicle}' was never on the road in this run; follow another vehicle")
+        leads = moves.loc[moves.vehicle.isin(own.lead.dropna()), ["time_s", "vehicle", "speed_mps"]]
+        return own.merge(leads.set_axis(["time_s", "lead", "lead_speed_mps"], axis="columns"), how="left")
 
-    def sample_at(self, time_s: float) -> Array:
-        """Every vehicle's last recorded state."""
-        if time_s >= self.simulation.time_s - 1e-9:
-            return self.simulation.sample
-        samples = self.simulation.history.samples
-        return samples[bisect.bisect(samples, time_s + 1e-9, key=lambda sample: float(sample["time_s"][0])) - 1]
+    def state_at(self, time_s: float) -> Mapping[Any, Any]:
+        """The last one recorded."""
+        return self.trajectory.iloc[np.searchsorted(self.trajectory.time_s, time_s + 1e-9) - 1].to_dict()
+
+    def traffic_at(self, recorded_s: float) -> pd.DataFrame:
+        """Every vehicle on the road at a recorded instant."""
+        moves = self.trace.trajectories
+        first, stop = np.searchsorted(moves.time_s, [recorded_s - 1e-9, recorded_s + 1e-9])
+        return moves.iloc[first:stop]
 
 
-def stories_of(models: Sequence[Any], vehicle: Any) -> list[Story]:
+def stories_of(runs: Sequence[Any], vehicle: Any) -> list[Story]:
     """From the arguments of a public call. `vehicle` is a name or an agent."""
-    if not models or not all(isinstance(getattr(model, "simulation", None), Simulation) for model in models):
-        raise InputError("give one or more models, each as an argument of its own, as in plot_run(without, warned)")
-    return [Story(model.simulation, getattr(vehicle, "name", vehicle)) for model in models]
+    traces = [getattr(run, "trace", run) for run in runs]
+    if not traces or not all(isinstance(trace, Trace) for trace in traces):
+        raise InputError("give models or traces, each as an argument of its own, as in plot_run(without, warned)")
+    return [Story(trace, getattr(vehicle, "name", vehicle)) for trace in traces]
 
 
 def labels_of(stories: Sequence[Story]) -> list[str]:
@@ -83,7 +90,7 @@ def labels_of(stories: Sequence[Story]) -> list[str]:
 
 def shown_span(stories: list[Story]) -> tuple[float, float]:
     """From when to when these runs are worth showing together."""
-    end_s = max(story.simulation.time_s for story in stories)
+    end_s = max(story.trace.time_s for story in stories)
     crashes_s = [story.facts["impact_s"] for story in stories if story.facts["crashed"]]
     if crashes_s:
         end_s = min(end_s, max(crashes_s) + _AFTER_CRASH_S)

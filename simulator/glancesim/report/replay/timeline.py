@@ -1,7 +1,7 @@
 """Runs over time: gaze and alerts, gap and speed."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,13 +11,23 @@ from matplotlib.lines import Line2D
 
 from glancesim.compiled.records import Array
 from glancesim.models.glances.logit import FIRST_OFF_PATH, Focal
-from glancesim.report.replay.story import Story, labels_of, shown_span, stories_of
-from glancesim.report.style import BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION, line_styles, named_rows, panels
-
-if TYPE_CHECKING:
-    from glancesim.agents.model import TrafficModel
+from glancesim.report.replay.story import Run, Story, labels_of, shown_span, stories_of
+from glancesim.report.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PURPLE,
+    SKY,
+    VERMILION,
+    line_styles,
+    literal,
+    named_rows,
+    panels,
+)
 
 FOCAL_POINTS = [point.name.lower().replace("_", " ") for point in Focal]
+_MOST_OUTPUTS = 4
 # Each event's label, marker and colour.
 _MARKS = {
     "alert": ("alert", "^", "black"),
@@ -28,7 +38,7 @@ _MARKS = {
 }
 
 
-def plot_run(*models: "TrafficModel", vehicle: str | None = None, ax: Axes | None = None) -> Array:
+def plot_run(*models: Run, vehicle: str | None = None, ax: Axes | None = None) -> Array:
     """What a vehicle went through: by default, the one whose outcome the study counts.
 
     One model shows each focal point. Several, such as one run under two treatments, are drawn over each other.
@@ -39,8 +49,9 @@ def plot_run(*models: "TrafficModel", vehicle: str | None = None, ax: Axes | Non
 def plot_stories(stories: list[Story], ax: Axes | None) -> Array:
     labels = labels_of(stories)
     rows = len(FOCAL_POINTS) + 1 if len(stories) == 1 else len(stories)
-    heights = [0.15 + 0.2 * rows, 1.3, 1.3]
-    gaze, gap, speed = drawn = panels(ax, (6.4, 1.1 + sum(heights)), heights, sharex=True)[:, 0]
+    outputs = _outputs_of(stories)
+    heights = [0.15 + 0.2 * rows, 1.3, 1.3, *[0.9] * len(outputs)]
+    gaze, gap, speed, *reported = drawn = panels(ax, (6.4, 1.1 + sum(heights)), heights, sharex=True)[:, 0]
     timeline = Timeline(gaze, labels if stories[1:] else None)
     timeline.show(stories, np.inf)
     shown = {event for story in stories for event in story.events.event}
@@ -49,17 +60,29 @@ def plot_stories(stories: list[Story], ax: Axes | None) -> Array:
     styles = line_styles(labels, with_grey=len(stories) > 1)
     for story, label in zip(stories, labels, strict=True):
         _plot_motion(gap, speed, story, styles[label])
+        for panel, name in zip(reported, outputs, strict=True):
+            if name in story.trace.output_units:
+                panel.plot(story.trajectory.time_s, story.trajectory[name], color=styles[label]["color"])
+    for panel, (name, unit) in zip(reported, outputs.items(), strict=True):
+        panel.set_title(literal(f"{name} ({unit})" if unit else name), loc="left", fontsize="small", pad=2)
     _key(gap, {"true": "solid", "believed": "dotted"}, gap.get_legend_handles_labels()[0] if stories[1:] else [])
     _key(speed, {"own": "solid", "vehicle ahead": "dashed"}, [])
     from_s, until_s = shown_span(stories)
     gap.set(ylabel="Gap (m)", ylim=(0, None))
-    speed.set(
-        ylabel="Speed (m/s)",
-        ylim=(0, None),
-        xlabel="Time (s)",
-        xlim=(from_s, until_s + 0.02 * (until_s - from_s) + 0.01),
-    )
+    speed.set(ylabel="Speed (m/s)", ylim=(0, None))
+    drawn[-1].set(xlabel="Time (s)", xlim=(from_s, until_s + 0.02 * (until_s - from_s) + 0.01))
     return drawn
+
+
+def _outputs_of(stories: list[Story]) -> dict[str, str]:
+    """The first few that these vehicles' plug-ins report, with their units."""
+    outputs = {
+        name: unit
+        for story in stories
+        for name, unit in story.trace.output_units.items()
+        if story.trajectory[name].notna().any()
+    }
+    return dict(list(outputs.items())[:_MOST_OUTPUTS])
 
 
 class Timeline:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from glancesim.engine.stepping import Simulation
+from glancesim.experiment.replaying import simulation_of
 from glancesim.experiment.results import Result
 from glancesim.report.replay.story import Story
 from glancesim.report.replay.timeline import plot_stories
@@ -29,7 +29,9 @@ def examples(result: Result, study: Study) -> Iterator[Example]:
     if steps > _MOST_STEPS or steps * len(scene.cast) > _MOST_VEHICLE_STEPS:
         return
     for run, name, which in _chosen(result):
-        stories = [Story(Simulation(study, treatment, run).finish()) for treatment in (study.reference, name)]
+        stories = [
+            Story(simulation_of(study, treatment, run).finish().trace()) for treatment in (study.reference, name)
+        ]
         outcomes = " ".join(f"With {story.treatment}: {story.outcome}." for story in stories)
         yield Example(run, name, f"Run {run}: {which}. {outcomes}", _drawn(stories))
 
@@ -39,7 +41,9 @@ def _drawn(stories: list[Story]) -> str:
     figure = figure_of(drawn := plot_stories(stories, None))
     longest = max(len(label.get_text()) for label in drawn[0].get_yticklabels())
     figure.set_layout_engine(None)
-    figure.subplots_adjust(max(0.02 + 0.012 * longest, 0.11), 0.11, 0.99, 0.93, hspace=0.15)
+    figure.subplots_adjust(
+        max(0.02 + 0.012 * longest, 0.11), 0.11, 0.99, 0.93, hspace=0.15 if len(drawn) == 3 else 0.35
+    )
     return data_uri(drawn)
 
 

@@ -3,9 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from glancesim.engine.state import Control
 from glancesim.experiment.results import Result
-from glancesim.models.glances.glance_file import GlanceFile
 from glancesim.models.glances.posterior import BUNDLED
 from glancesim.report.pages import write_page
 from glancesim.report.parameters import parameter_grids
@@ -45,17 +43,17 @@ def write_report(result: Result, study: Study, path: Path) -> None:
         among=min(AMONG_FIRST, result.provenance["runs"]),
         **_sources(study),
         parameters=parameter_grids(parameter_table(study)),
-        own_systems=sorted({s.key() for s in study.systems if not type(s).__module__.startswith("glancesim.")}),
+        own_systems=sorted({plugin.key() for plugin in study.own_plugins}),
     )
 
 
 def _has_drivers(study: Study) -> bool:
-    return any(actor.control <= Control.CONFLICT for actor in study.scene(study.treatment(None)).actors)
+    return any(actor.attending for actor in study.scene(study.treatment(None)).actors)
 
 
 def _sources(study: Study) -> dict[str, Any]:
     """Where the glances come from, since each source has its own limits."""
-    from_files = [own for own in study.treatments.values() if isinstance(own.driver.glances, GlanceFile)]
+    from_files = [own for own in study.treatments.values() if own.driver.regime.durations]
     modelled = [own for own in study.treatments.values() if own not in from_files]
     return {
         "posteriors": sorted({each.description for own in modelled for each in own.posteriors}),

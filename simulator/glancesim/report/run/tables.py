@@ -6,9 +6,7 @@ from glancesim.experiment.results import Result
 from glancesim.files.published import published
 from glancesim.glance_data.extractor import VtsRules
 from glancesim.inference.reference import is_comparable, pooled_metrics
-from glancesim.models.glances.glance_file import GlanceFile
 from glancesim.models.glances.posterior import BUNDLED, Posterior
-from glancesim.models.glances.regimes import ScriptedGlances, TimedTask
 from glancesim.report.digest import Grid
 from glancesim.report.labels import LABELS, NOTHING, Cell, written
 from glancesim.report.run.estimates import by_model, has_any, models_apart
@@ -49,16 +47,11 @@ def treatment_grid(study: Study) -> Grid:
 
 
 def _glances(treatment: Treatment) -> str:
-    glances, posterior = treatment.driver.glances, treatment.posteriors[-1]
-    if isinstance(glances, GlanceFile):
-        return f"drawn from {glances.durations.description}"
-    if isinstance(glances, ScriptedGlances):
-        return "scripted"
-    if glances in ("attentive", "logit", "recorded"):
-        return str(glances)
-    regime = f"a task for {glances.task_s} s, then routine" if isinstance(glances, TimedTask) else glances
+    regime, posterior = treatment.driver.regime, treatment.posteriors[-1]
+    if not regime.draws_from_posterior:
+        return regime.description
     is_bundled = treatment.driver.posterior == BUNDLED
-    return f"{regime}; {f'Morando et al., {posterior.condition}' if is_bundled else posterior.description}"
+    return f"{regime.description}; {f'Morando et al., {posterior.condition}' if is_bundled else posterior.description}"
 
 
 def conflict_grids(result: Result) -> list[Grid]:

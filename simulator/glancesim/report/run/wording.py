@@ -53,6 +53,11 @@ def caveats(result: Result) -> list[str]:
             f"{cells(result, 'no_conflict_share')[reference].estimate} of runs are no conflict: even with no response "
             f"there is no contact within {result.settings['conflict']['duration_s']:g} s. They count in crash rates."
         )
+    if has_any(result, "untriggered_share"):
+        shares = ", ".join(f"{cell.estimate} with {name}" for name, cell in cells(result, "untriggered_share").items())
+        notes.append(
+            f"In some runs an event never came, as its condition was not met: {shares}. They count in crash rates."
+        )
     if drives and result.metric("ttt_median_s").estimate.isna().any():
         notes.append(
             "Sequence metrics are empty unless most time-sharing sequences are complete. Attentive drivers have none, "

@@ -44,7 +44,7 @@ class Viewed(TrafficModel):
 
     def _start(self, treatment: str, seed: Any, run: Any) -> None:
         check_whole("seed", seed, 0, MAX_SEED)
-        super().__init__(self.study.model_copy(update={"seed": seed}), treatment, run, record_every_s=math.inf)
+        super().__init__(self.study, treatment, run, rng=seed, record_every_s=math.inf)
 
     @classmethod
     def controls(cls) -> dict[str, dict[str, Any]]:

@@ -35,7 +35,7 @@ def Picture(model: Viewed) -> None:  # noqa: N802
     update_counter.get()
     buffer = io.BytesIO()
     with TURN:
-        story = Story(model.simulation)
+        story = Story(model.trace)
         stage: Any = solara.use_memo(lambda: Stage([story], 9.5, 115), [model])
         stage.frame([story], model.time_s).save(buffer, "PNG", compress_level=1)
         ending = "" if model.running else f". The run is over: {story.outcome}."

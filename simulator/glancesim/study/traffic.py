@@ -1,20 +1,21 @@
 """The traffic that fills a road around the named vehicles."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from pydantic import StrictBool, model_validator
+from pydantic import model_validator
 
 from glancesim.compiled.records import Array
-from glancesim.engine.scene import Actor
+from glancesim.engine.scene import Actor, each
+from glancesim.engine.state import Start
 from glancesim.models.driver import Driver
 from glancesim.models.driving.bodies import BODIES
 from glancesim.parameters import key_error, number
-from glancesim.study.vehicles import Agency, Controlled, Equipment
+from glancesim.study.vehicles import Agency, Controlled, Treated
 from glancesim.units import KMH
 
 MAX_VEHICLES = 100_000
-FLEET_PREFIX = "traffic-"
+TRAFFIC_PREFIX = "traffic-"
 _START_HEADWAY_S = 1.8
 
 
@@ -25,7 +26,8 @@ class Traffic(Controlled):
     fast as its gaps allow.
     """
 
-    changes_lanes: StrictBool = True
+    changes_lanes_by_default = True
+
     density_per_km: float = number(..., "vehicles per km and lane", within=(0.01, 200), may_vary=False)
     from_m: float = number(0.0, "m", within=(-1e8, 1e8), may_vary=False)
     to_m: float = number(None, "m", within=(-1e8, 1e8), may_vary=False)
@@ -40,19 +42,24 @@ class Traffic(Controlled):
         absent = [kind for kind in ("truck", "emergency") if not getattr(self, f"{kind}_share")]
         return super().unused() | {f"{kind}_speed_kmh": f"while {kind}_share is 0" for kind in absent}
 
-    def actors(self, lanes: int, ring_m: float | None, treatment: Equipment, untreated: Driver) -> list[Actor]:
+    def actors(self, lanes: int, ring_m: float | None, treatment: Treated, untreated: Driver) -> list[Actor]:
         """An actor for each type of vehicle."""
         kinds, lane, position_m, gap_m = self.slots(lanes, ring_m)
-        values = self.stored_values()
-        speed_kmh = np.maximum(gap_m - 2, 0) / _START_HEADWAY_S / KMH
-        desired = {"car": "desired_speed_kmh", "truck": "truck_speed_kmh", "emergency": "emergency_speed_kmh"}
+        own, spaced_kmh = self.clipped(), np.maximum(gap_m - 2, 0) / _START_HEADWAY_S / KMH
+        desired_kmh = {"car": own.desired_speed_kmh, "truck": own.truck_speed_kmh, "emergency": own.emergency_speed_kmh}
         actors = []
         for kind in dict.fromkeys(kinds.tolist()):
-            own = np.flatnonzero(kinds == kind)
-            start: dict[str, Any] = {"position_m": position_m[own], "desired_speed_kmh": values[desired[kind]]}
-            start |= {"gives_way": True, "speed_kmh": speed_kmh[own] if self.speed_kmh is None else values["speed_kmh"]}
-            names, body = tuple(f"{FLEET_PREFIX}{number + 1}" for number in own), BODIES[kind]._asdict()
-            actors.append(Actor(names, start, lane=lane[own], body=body, **self.agency(treatment, untreated)))
+            rows = np.flatnonzero(kinds == kind)
+            start = Start(
+                gives_way=True,
+                speed_kmh=each(spaced_kmh[rows]) if own.speed_kmh is None else own.speed_kmh,
+                desired_speed_kmh=desired_kmh[kind],
+                position_m=each(position_m[rows]),
+            )
+            names = tuple(f"{TRAFFIC_PREFIX}{row + 1}" for row in rows)
+            actors.append(
+                self.driving(Actor(names, start, lane=each(lane[rows]), body=BODIES[kind]), treatment, untreated)
+            )
         return actors
 
     def slots(self, lanes: int, ring_m: float | None) -> tuple[Array, Array, Array, Array]:

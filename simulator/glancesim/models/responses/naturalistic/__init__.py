@@ -1,0 +1,1 @@
+"""The default driver, estimated from naturalistic recordings."""

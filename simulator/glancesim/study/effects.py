@@ -1,0 +1,162 @@
+"""Which settings of a study cannot change its result, because of settings in other tables."""
+
+from glancesim.compiled.distributions import support
+import math
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from glancesim.engine.ending import OVERTIME_S
+from glancesim.engine.scene import Actor, Scene
+from glancesim.engine.state import Control, Trigger
+from glancesim.models.driver import Driver
+from glancesim.models.glances.logit import TARGET_TERMS
+from glancesim.models.plugins import DriverModel
+from glancesim.parameters import Parameters
+from glancesim.study.overrides import Place
+from glancesim.study.schema import Study
+from glancesim.study.scripts import idle_events
+
+REPLACED = "as every treatment sets its own"
+
+_FOR_PLAIN = ("following", "lane_changing", "domains")
+_TO_CHANGE_LANES = ("lane_changing", *(f"logit.lane_change_{point}" for point in ("mirror", "critical", "reaction")))
+_TO_CHOOSE_A_LANE = (
+    "politeness",
+    "threshold_mps2",
+    "keep_outer_mps2",
+    "duration_s",
+    "ahead_fresh_s",
+    "patience_glances",
+)
+
+
+class _Use(NamedTuple):
+    """A driver in one vehicle of one scene, with the keys that do nothing there."""
+
+    driver: Driver
+    unused: dict[str, str]
+
+
+class Effects:
+    """`is_commanded` says that a script may still add events."""
+
+    def __init__(self, study: Study, is_commanded: bool = False) -> None:
+        self._study, self._is_commanded = study, is_commanded
+
+    def inert(self) -> Iterator[tuple[Place, str]]:
+        """Each setting that is not the default and has no effect, with the reason."""
+        study = self._study
+        tables = {name: getattr(study, name) for name in ("vts", "uneventful", "road")}
+        places = [place for name, table in tables.items() for place, _ in _chosen(table, (name,))]
+        for owner, driver in self._drivers.items():
+            inherited = dict(_chosen(study.driver, owner)) if owner != ("driver",) else {}
+            places += [place for place, value in _chosen(driver, owner) if inherited.get(place) != value]
+        yield from ((place, reason) for place in places if (reason := self.why_unused(place)))
+        for owner, own in self._vehicles.items():
+            if own.changes_lanes and study.road.lanes == 1:
+                yield (*owner, "changes_lanes"), "on one lane"
+        yield from idle_events(study, self._is_commanded)
+
+    def why_unused(self, place: Place) -> str:
+        """Empty if the setting at this place may have an effect."""
+        for owner, driver in self._drivers.items():
+            if place[: len(owner)] == owner:
+                return self._why_unused_by_drivers(driver, place[len(owner) :])
+        return _reason_for(place, self._unused_elsewhere)
+
+    def _why_unused_by_drivers(self, driver: Driver, key: Place) -> str:
+        if driver is self._study.driver:
+            uses = [use for use in self._uses if _value_at(use.driver, key) == _value_at(driver, key)]
+        else:
+            uses = [use for use in self._uses if use.driver is driver]
+        if not uses:
+            return REPLACED if self._uses else "as no vehicle has a driver"
+        reasons = [_reason_for(key, use.unused) for use in uses]
+        return reasons[0] if all(reasons) else ""
+
+    @cached_property
+    def _vehicles(self) -> dict[Place, Any]:
+        named: dict[Place, Any] = {("vehicles", name): vehicle for name, vehicle in self._study.vehicles.items()}
+        return named | ({("traffic",): self._study.traffic} if self._study.traffic else {})
+
+    @cached_property
+    def _drivers(self) -> dict[Place, Driver]:
+        owners = {(): self._study} | {("treatments", name): own for name, own in self._study.treatments.items()}
+        return {(*place, "driver"): own.driver for place, own in (owners | self._vehicles).items() if own.driver}
+
+    @cached_property
+    def _uses(self) -> list[_Use]:
+        study, uses = self._study, []
+        for treatment in study.treatments.values():
+            scene = study.scene(treatment)
+            uses += [_Use(a.driver, _unused(a.driver, a, scene, self._is_commanded)) for a in scene.actors if a.driver]
+            if study.uneventful.drives:
+                drive = study.uneventful.scene(treatment.driver, treatment.systems, study.step_s)
+                uses.append(_Use(treatment.driver, _unused(treatment.driver, drive.actors[0], drive, False)))
+        return uses
+
+    @cached_property
+    def _unused_elsewhere(self) -> dict[str, str]:
+        study, unused = self._study, dict[str, str]()
+        if not study.uneventful.drives:
+            keys = [f"uneventful.{key}" for key in study.uneventful.key_names() if key != "hours"]
+            unused |= dict.fromkeys(("vts", *keys), "without uneventful drives")
+        if math.inf > support(study.road.clear_after_s)[0] > study.road.duration_s + OVERTIME_S:
+            unused["road.clear_after_s"] = "as every run is over by then"
+        return unused
+
+
+def _unused(driver: Driver, actor: Actor, scene: Scene, is_commanded: bool) -> dict[str, str]:
+    unused = _unused_for_lanes(actor, scene, is_commanded)
+    if not actor.attending:
+        keys = [key for key in Driver.key_names() if key not in _FOR_PLAIN]
+        keys += ["following.max_decel_mps2", *(["domains"] if "lane_changing" in unused else [])]
+        return unused | dict.fromkeys(keys, "on a plain traffic agent")
+    regime = driver.regime
+    if not regime.has_routine:
+        targets = [f"logit.{term}" for term in ("in_vehicle_asc", *TARGET_TERMS)]
+        unused |= dict.fromkeys(targets, "unless routine glances choose their targets")
+    if not regime.draws_from_posterior:
+        unused["glance_context"] = "unless glances are drawn from a posterior"
+    if actor.control == Control.CONFLICT and driver.response.only_in_threats:
+        unused["following"] = f"in a conflict under {driver.response.model}, whose driver holds its speed"
+    used = {key for system in actor.systems for key in system.warning_keys()}
+    used |= {"eyes_back_s"} if driver.response.follows else set()  # for looming in the corner of the eye
+    return unused | {f"warning.{key}": "as no system's alert uses it" for key in {*driver.warning.key_names()} - used}
+
+
+def _unused_for_lanes(actor: Actor, scene: Scene, is_commanded: bool) -> dict[str, str]:
+    if scene.road.lanes == 1:
+        return dict.fromkeys(_TO_CHANGE_LANES, "on one lane")
+    if actor.changes_lanes:
+        return {}
+    events = [line.event if isinstance(line, Trigger) else line for line in actor.events]
+    if is_commanded or any(event.look_first_s is not None and event.look_first_s is not math.nan for event in events):
+        return {f"lane_changing.{key}": "unless changes_lanes = true" for key in _TO_CHOOSE_A_LANE}
+    return dict.fromkeys(_TO_CHANGE_LANES, "as this driver never decides on a lane change")
+
+
+def _reason_for(place: Place, unused: dict[str, str]) -> str:
+    tables = (".".join(place[:length]) for length in range(1, len(place) + 1))
+    return next((unused[table] for table in tables if table in unused), "")
+
+
+def _chosen(table: Parameters, place: Place) -> Iterator[tuple[Place, Any]]:
+    """The settings that are not their defaults. Switching something off always holds, so it is not among them."""
+    for name, value in table.settings():
+        field = type(table).model_fields.get(name)
+        if field is None or value is False:
+            continue
+        if isinstance(value, DriverModel) and type(value) is not type(field.default):
+            yield (*place, name), type(value)
+        if isinstance(value, Parameters):
+            yield from _chosen(value, (*place, name))
+        elif value != field.default:
+            yield (*place, name), value
+
+
+def _value_at(table: Any, place: Place) -> Any:
+    for name in place:
+        table = getattr(table, name, None)
+    return type(table) if isinstance(table, DriverModel) else table
