@@ -23,11 +23,11 @@ def test_the_manual_and_the_public_names_agree():
 
 def test_the_model_names_code_that_exists():
     text = (ROOT / "docs" / "model.md").read_text("utf-8")
-    places = re.findall(r"`(\w+)/(\w+)\.(\w+)`", text)
-    for folder, table in re.findall(r"\| in `(\w+)/` \|\n((?:\|.*\n)+)", text):
+    places = re.findall(r"`([\w/]+)/(\w+)\.(\w+)`", text)
+    for folder, table in re.findall(r"\| in `([\w/]+)/` \|\n((?:\|.*\n)+)", text):
         places += [(folder, *place) for place in re.findall(r"`(\w+)\.(\w+)` \|$", table, re.M)]
     assert len(places) > 25
-    modules = {place: import_module(f"glancesim.{place[0]}.{place[1]}") for place in places}
+    modules = {place: import_module(f"glancesim.{place[0].replace('/', '.')}.{place[1]}") for place in places}
     assert [place for place, module in modules.items() if place[2] != "py" and not hasattr(module, place[2])] == []
 
 

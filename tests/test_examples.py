@@ -44,12 +44,12 @@ def fitted_once(data, *arguments):
 def _small(monkeypatch):
     validated = Draft.validated
 
-    def shrunk(draft):
+    def shrunk(draft, **options):
         is_demo = draft.name == "rear-end" and draft.table.get("runs") == 100_000  # whose run 1520 the manual replays
         runs = {"precision": {"max_runs": 1000}} if "precision" in draft.table else {"runs": 1600 if is_demo else 100}
         hours = min(draft.table.get("uneventful", {}).get("hours", 1), 0.25)
         small = runs | {"sensitivity_runs": 50, "uneventful": {"hours": hours}}
-        return validated(replace(draft, table=merge(draft.table, small)))
+        return validated(replace(draft, table=merge(draft.table, small)), **options)
 
     monkeypatch.setattr(Draft, "validated", shrunk)
     monkeypatch.setattr("glancesim.inference.calibration.response.DRAWS", 10)

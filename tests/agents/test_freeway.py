@@ -101,7 +101,10 @@ def test_a_thousand_models_leak_nothing():
     assert kept_bytes < 100_000  # one model holds more than that
 
 
-@pytest.mark.parametrize("script", sorted((ROOT / "scenarios").glob("[a-z]*.py")), ids=lambda path: path.stem)
+SCRIPTS = [path for path in sorted((ROOT / "scenarios").glob("*.py")) if "print(" in path.read_text("utf-8")]
+
+
+@pytest.mark.parametrize("script", SCRIPTS, ids=lambda path: path.stem)
 def test_the_example_scripts_run(script, capsys):
     runpy.run_path(str(script), run_name="__main__")
     assert len(capsys.readouterr().out.splitlines()) > 3

@@ -58,7 +58,8 @@ def test_wrecks_in_contact_slide_to_a_stop(lane):
     second = road.add_vehicle(
         "second", control="scripted", lane=lane, speed_kmh=108 - 36 * (lane == 1), position_m=(10, 1)[lane - 1]
     )
-    second.change_lane(1)
+    if lane == 2:
+        second.change_lane(1)
     road.run(4)
     common_mps = (30 + 30 - 10 * (lane == 1)) / 2
     expected_mps = common_mps - 5 * (4 - first.outcome["impact_s"])

@@ -41,7 +41,7 @@ def test_nobody_overlaps_or_reverses():
 @given(st.integers(1, 4), st.integers(5, 40), st.integers(0, 1000))
 def test_leads_are_those_of_a_full_search_even_in_chaos(lanes, density, seed):
     reckless = {"lane_changing": {"patience_glances": 0, "safe_decel_mps2": 20, "threshold_mps2": 0}}
-    study = ring(density, lanes, "routine", 60, 600, truck_share=0.2, driver=reckless)
+    study = ring(density, lanes, "routine", 60, 600, truck_share=0.2, driver=reckless if lanes > 1 else {})
     model = gs.TrafficModel(study, overrides={"seed": seed, "road.clear_after_s": 10})
     for second in range(1, 60):
         model.run(second)

@@ -61,17 +61,19 @@ def compare_onsets(
     models: Mapping[str, Any] | None = None,
     *,
     on_path: Sequence[str] | None = None,
+    systems: Plugins = (),
     out: str | Path | None = None,
 ) -> Onsets:
     """Run each response model on recorded conflicts, with the recorded gaze, and compare its brake onset.
 
     Args:
         events: a file of time series. Without gaze, the eyes are taken to be on the road.
-        models: `response` tables by a name of your choice; the published models by default.
+        models: `response` tables or classes, by a name of your choice; by default ours, and those in `systems`.
         on_path: the gaze labels that are the road ahead; `forward` by default.
+        systems: your own `Response` classes.
         out: a folder for `onsets.csv`, `summary.csv` and `onsets.png`.
     """
-    found = Onsets.showing(predict_onsets(Path(events), models, on_path))
+    found = Onsets.showing(predict_onsets(Path(events), models, on_path, systems))
     if out is not None:
         from glancesim.report.recorded.figures import plot_onsets
         from glancesim.report.style import figure_of, offscreen

@@ -13,8 +13,11 @@ from glancesim.engine.batches import Chunk, all_cores, in_order
 from glancesim.engine.blueprint import Blueprint
 from glancesim.errors import InputError
 from glancesim.experiment.sensitivity import COMPARED_RESPONSES
+from glancesim.models.registry import BUILT_IN, Plugins
+from glancesim.models.responses.response import Response
 from glancesim.study.cases import read_cases
 from glancesim.study.loading import load_study
+from glancesim.study.schema import Study
 
 _RUNS_PER_EVENT, _MOST_RUNS = 400, 200_000
 _CLOSE_S = 0.5
@@ -39,22 +42,31 @@ class Onsets:
         return scored(self.events[self.events.model == model])
 
 
-def predict_onsets(path: Path, models: Mapping[str, Any] | None, on_path: Sequence[str] | None) -> Onsets:
-    labels = {"on_path": list(on_path)} if on_path else {}
-    cases = read_cases(path, *labels.values())
-    if "response_s" not in cases.frame or cases.frame.response_s.isna().all():
-        raise InputError(f"{path}: no driver responds here; give time series with brake, response_s or a slowing speed")
-    treatments = {
-        name: {"driver": {"response": r}} for name, r in (models or {m: m for m in COMPARED_RESPONSES}).items()
-    }
-    driver = {"glances": "recorded" if cases.looks is not None else "attentive"}
-    study = load_study({"driver": driver, "conflict": {"cases": path} | labels, "treatments": treatments})
-    runs = range(max(min(_RUNS_PER_EVENT * len(cases.frame), _MOST_RUNS), 20 * len(cases.frame)))
+def predict_onsets(
+    path: Path, models: Mapping[str, Any] | None, on_path: Sequence[str] | None, systems: Plugins = ()
+) -> Onsets:
+    """By default under the compared models, and any response model among `systems`."""
+    own = [plugin.key() for plugin in BUILT_IN.including(systems).own if issubclass(plugin, Response)]
+    study = recorded_study(path, models or {name: name for name in (*own, *COMPARED_RESPONSES)}, on_path, systems)
+    assert study.cases is not None
+    cases = study.cases.frame
+    runs = range(max(min(_RUNS_PER_EVENT * len(cases), _MOST_RUNS), 20 * len(cases)))
     scenes = (study.scene(treatment) for treatment in study.treatments.values())
     chunks = (Chunk(Blueprint(replace(s, cases=s.cases.assign(weight=1.0))), study.seed, runs) for s in scenes)
 
     batches = zip(study.treatments, in_order(chunks, all_cores()), strict=True)
-    return scored(pd.concat([_by_event(batch.outcomes, cases.frame).assign(model=name) for name, batch in batches]))
+    return scored(pd.concat([_by_event(batch.outcomes, cases).assign(model=name) for name, batch in batches]))
+
+
+def recorded_study(path: Path, models: Mapping[str, Any], on_path: Sequence[str] | None, systems: Plugins) -> Study:
+    """With a treatment for each response model, and the recorded gaze."""
+    labels = {"on_path": list(on_path)} if on_path else {}
+    cases = read_cases(path, *labels.values())
+    if "response_s" not in cases.frame or cases.frame.response_s.isna().all():
+        raise InputError(f"{path}: no driver responds here; give time series with brake, response_s or a slowing speed")
+    treatments = {name: {"driver": {"response": response}} for name, response in models.items()}
+    driver = {"glances": "recorded" if cases.looks is not None else "attentive"}
+    return load_study({"driver": driver, "conflict": {"cases": path} | labels, "treatments": treatments}, None, systems)
 
 
 def scored(events: pd.DataFrame) -> Onsets:

@@ -1,11 +1,11 @@
 """Which settings of a study cannot change its result, because of settings in other tables."""
 
-from glancesim.compiled.distributions import support
 import math
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from glancesim.compiled.distributions import support
 from glancesim.engine.ending import OVERTIME_S
 from glancesim.engine.scene import Actor, Scene
 from glancesim.engine.state import Control, Trigger

@@ -56,7 +56,7 @@ class Draft:
             table = draft.table
             for each in draft.keys_for(key):
                 table = _override(table, each, value, draft.registry, self.where)
-            if key.startswith(_EVERY_TREATMENT):
+            if key.startswith(_EVERY_TREATMENT) and any(map(draft._rivals, draft.keys_for(key))):
                 _refuse_copies(draft.table["treatments"], table["treatments"], f"{self.where}: {key}")
             draft = replace(draft, table=table)
         draft._refuse_rivals(overrides or {})

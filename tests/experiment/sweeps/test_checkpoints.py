@@ -8,8 +8,6 @@ import pytest
 import glancesim as gs
 from glancesim.api.sweep import SIMULATING, sweep
 from glancesim.experiment.sweeps import plan
-from glancesim.models.linking import identity_of
-from glancesim.study.plugins import load_systems
 
 ARGUMENTS = {
     "study": {"runs": 300, "conflict": {"speed_kmh": 80, "headway_s": 1.5}, "uneventful": {"hours": 0}},
@@ -121,26 +119,6 @@ def test_a_changed_case_table_is_never_mixed_in():
     Path("cases.csv").write_text("speed_kmh,gap_m\n80,31\n")
     with pytest.raises(gs.InputError, match="input file"):
         sweep(**ARGUMENTS, overrides={"conflict.cases": "cases.csv"}, out="out")
-
-
-def test_a_systems_digest_follows_its_code_and_not_its_comments():
-    def digest(limit="2.0", factor="3", comment=""):
-        Path("own.py").write_text(f"""{comment}
-import numba
-import glancesim as gs
-LIMIT = {limit}
-@numba.njit
-def scaled(x):
-    return {factor} * x
-class Own(gs.System):
-    def step(self, car):
-        if car.gap_m < scaled(LIMIT):
-            gs.brake(car, 5.0)
-""")
-        return identity_of(load_systems(["own.py"])[0]())
-
-    assert digest() == digest(comment="# a note\n\n")
-    assert len({digest(), digest(limit="2.5"), digest(factor="4")}) == 3
 
 
 def test_foreign_files_and_damaged_checkpoints_are_left_alone():

@@ -8,6 +8,8 @@ from scipy import integrate, stats
 
 import glancesim as gs
 from glancesim.models.driving.kinematics import required_decel, time_to_brake, travel
+from glancesim.models.responses.naturalistic.model import Naturalistic
+from glancesim.models.responses.threshold import Threshold
 from support import DATA, NO_DRIVES, changed, outcomes, share_matches
 
 # With every value set, the calibration adds no uncertainty.
@@ -138,8 +140,8 @@ def test_chosen_braking_carries_over_to_another_model_and_defaults_do_not():
     plain = gs.load_study({"conflict": STOPPED_CAR["conflict"], "treatments": treatments})
     chosen = gs.load_study(plain, {"driver.braking.decel_mps2": 5, "treatments": treatments})
     assert plain.treatments["published"].driver.braking.decel_mps2.a == 6.68
-    assert plain.treatments["published"].driver.responding_as("naturalistic") == plain.driver
-    assert chosen.driver.responding_as("threshold").braking.decel_mps2 == 5
+    assert plain.treatments["published"].driver.responding_as(Naturalistic) == plain.driver
+    assert chosen.driver.responding_as(Threshold).braking.decel_mps2 == 5
 
 
 @pytest.mark.parametrize(
@@ -183,5 +185,5 @@ def test_a_lower_desired_speed_is_reached():
 
 def test_setting_one_value_keeps_the_calibrations_uncertainty():
     default, moved = (gs.load_study("rear-end", o).driver.response for o in ({}, {"driver.response.lag_s": 0.6}))
-    np.testing.assert_array_equal(default.factors(), moved.factors())
+    np.testing.assert_equal(default.factors(), moved.factors())
     assert np.corrcoef(default.factors()["delay_s"], default.factors()["lag_s"])[0, 1] < -0.3

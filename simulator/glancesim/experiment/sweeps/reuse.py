@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Hashable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from operator import itemgetter
@@ -28,7 +29,7 @@ class Memo:
             return self._entries.get(key, (None, 0))[0]
 
     def put(self, key: Hashable, value: Any, size_bytes: int = 0) -> None:
-        with self._lock:
+        with self._lock, suppress(ValueError):  # which says that it is too large to keep
             self._entries[key] = value, size_bytes + _ENTRY_BYTES
 
 

@@ -1,4 +1,4 @@
-"""The response's parameters together, and how much other drivers' recordings would have changed them."""
+"""The naturalistic driver's parameters together, and how much other drivers' recordings would have changed them."""
 
 from collections.abc import Iterator
 
@@ -10,6 +10,7 @@ from glancesim.compiled.records import Floats
 from glancesim.inference.calibration.onset import Onset, OnsetLikelihood
 from glancesim.inference.calibration.pedal import FIRST_PEDAL, Pedal, PedalFit
 from glancesim.inference.calibration.presses import Presses
+from glancesim.models.responses.naturalistic.equations import ESTIMATED
 from glancesim.models.responses.naturalistic.model import Naturalistic
 
 DRAWS = 200
@@ -18,6 +19,8 @@ _FIRST_DELAY_S, _ROUNDS = 0.3, 2
 
 class ResponseFit:
     """The last moment to press follows from the delay and the pedal's lag, so earlier rounds settle it."""
+
+    model, names = Naturalistic, ESTIMATED
 
     def __init__(self, presses: Presses, drivers: pd.Index) -> None:
         self.pedal = PedalFit(presses, drivers)

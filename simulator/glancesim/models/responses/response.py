@@ -1,5 +1,6 @@
 """The base of every response model: the part of a driver that decides when to brake."""
 
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -63,4 +64,8 @@ class Response(DriverModel):
             raise key_error("calibration", str(error)) from None
         if found.model != cls.key():
             raise key_error("calibration", f"is of the model {found.model}, and not of {cls.key()}; name that model")
+        for name in filterfalse(cls.spec, found.response):
+            raise key_error(
+                "calibration", f"damaged, or from a later version ({cls.key()} has no {name}); calibrate again"
+            )
         return found.response | table | {"calibration": found.file or table["calibration"]}

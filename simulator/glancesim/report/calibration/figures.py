@@ -5,7 +5,6 @@ from matplotlib.axes import Axes
 
 from glancesim.inference.calibration.results import Calibration
 from glancesim.inference.onsets import Onsets
-from glancesim.models.driver import DEFAULT_RESPONSE
 from glancesim.report.style import BLUE, FAINT, GREY, VERMILION, axes, legend, line_styles
 
 _WIDEST_ERROR_S = 3.0
@@ -16,7 +15,7 @@ def plot_onset_errors(onsets: Onsets) -> Axes:
     ax.axvspan(-0.5, 0.5, color=FAINT, linewidth=0)
     for model, style in line_styles(list(onsets.summary.index)).items():
         error_s = onsets.events.error_s[onsets.events.model == model].clip(-2 * _WIDEST_ERROR_S, 2 * _WIDEST_ERROR_S)
-        if model == DEFAULT_RESPONSE:
+        if model == onsets.summary.index[0]:
             style |= {"color": "black", "linewidth": 2.5}
         ax.ecdf(error_s, **style)
     ax.set(xlabel="Predicted less observed brake onset (s)", ylabel="Share of conflicts")

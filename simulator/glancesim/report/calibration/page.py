@@ -7,6 +7,7 @@ from glancesim.inference.calibration.held_out import FOLDS
 from glancesim.inference.calibration.presses import CONFLICT_MPS2
 from glancesim.inference.calibration.response import DRAWS
 from glancesim.inference.calibration.results import Calibration
+from glancesim.inference.calibration.simulated import WORST_MISS_S
 from glancesim.report.calibration import figures, wording
 from glancesim.report.pages import write_page
 from glancesim.report.recorded.figures import plot_onsets
@@ -34,11 +35,15 @@ def write_calibration_report(found: Calibration, source: Mapping[str, object], p
         caveats=wording.caveats(found),
         response=wording.response_grid(found),
         glances=wording.glance_grid(found),
-        presses=wording.press_grid(found),
-        press_figures={
-            "Observed and predicted presses by looming": data_uri(figures.plot_press_looming(found)),
-            "Predicted against observed peak deceleration": data_uri(figures.plot_peaks(found)),
-        },
+        presses=_presses(found) if found.is_of_every_press else None,
         conflicts=conflicts,
-        method={"draws": DRAWS, "folds": FOLDS, "conflict_mps2": CONFLICT_MPS2},
+        method={"draws": DRAWS, "folds": FOLDS, "conflict_mps2": CONFLICT_MPS2, "worst_miss_s": WORST_MISS_S},
     )
+
+
+def _presses(found: Calibration) -> dict[str, object]:
+    images = {
+        "Observed and predicted presses by looming": data_uri(figures.plot_press_looming(found)),
+        "Predicted against observed peak deceleration": data_uri(figures.plot_peaks(found)),
+    }
+    return {"grid": wording.press_grid(found), "images": images}

@@ -32,7 +32,7 @@ _PRESSES = {
 
 def digest(found: Calibration) -> Digest:
     onsets = found.held_out.onsets
-    tables = [response_grid(found), glance_grid(found), press_grid(found)]
+    tables = [response_grid(found), glance_grid(found), *([press_grid(found)] if found.is_of_every_press else [])]
     tables += [onsets_grid(onsets, "Brake onset in the conflicts of held-out drivers")] if onsets else []
     notes = ["In brackets are 95% intervals, from resampling the drivers.", *[ONSETS_KEY] * bool(onsets)]
     shown = [grid for grid in tables if grid.rows]
@@ -51,17 +51,19 @@ def verdict(found: Calibration) -> str:
     if not (onsets := found.held_out.onsets):
         return "These recordings hold no conflict, so nothing here shows how the driver does in one."
     miss_s = onsets.summary.median_miss_s
-    published = miss_s.drop(DEFAULT_RESPONSE).fillna(float("inf"))
+    published = miss_s.drop([found.model.key(), DEFAULT_RESPONSE], errors="ignore").fillna(float("inf"))
     return (
         f"For drivers left out of the fit, it misses the brake onset in a conflict by a median of "
-        f"{miss_s[DEFAULT_RESPONSE]:.2f} s. The best published model, {published.idxmin()}, misses by "
+        f"{miss_s[found.model.key()]:.2f} s. The best published model, {published.idxmin()}, misses by "
         f"{published.min():.2f} s."
     )
 
 
 def caveats(found: Calibration) -> list[str]:
     notes = [f"Do not rely on this driver: {found.failure}."] if found.failure else []
-    if found.estimates.estimate["delay_s"] <= DELAYS_S[0]:
+    if found.unsettled:
+        notes.append(f"At an end of the range that was searched, and so not settled: {', '.join(found.unsettled)}.")
+    if found.is_of_every_press and found.estimates.estimate["delay_s"] <= DELAYS_S[0]:
         notes.append(
             "The delay is the shortest that the model has. A lead's speed that lags its pedal signal causes that."
         )
@@ -73,7 +75,10 @@ def caveats(found: Calibration) -> list[str]:
 
 
 def response_grid(found: Calibration) -> Grid:
-    return _estimate_grid(found, _RESPONSE, "The response")
+    units = {
+        name: f"in {spec.unit}" if spec.unit else "" for name in found.estimated if (spec := found.model.spec(name))
+    }
+    return _estimate_grid(found, _RESPONSE if found.is_of_every_press else units, f"The response: {found.model.key()}")
 
 
 def glance_grid(found: Calibration) -> Grid:

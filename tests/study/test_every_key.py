@@ -1,0 +1,130 @@
+"""No setting is silent: changing any key changes what comes out, or is refused."""
+
+from enum import IntEnum
+
+import numpy as np
+import pytest
+
+import glancesim as gs
+from glancesim.engine.batches import Chunk
+from glancesim.engine.blueprint import Blueprint
+from glancesim.engine.log import Logged
+from glancesim.experiment.drives import drive_blueprints
+from glancesim.parameters import Parameters
+from support import changed
+
+QUIET = {"runs": 40, "uneventful": {"hours": 0}, "sensitivity_runs": 0}
+CONFLICT = {
+    "speed_kmh": {"uniform": [30, 110]},
+    "headway_s": {"uniform": [0.7, 3]},
+    "lead_decel_mps2": {"uniform": [1, 8]},
+}
+BRAKES = {"do": "brake", "at_s": 3, "decel_mps2": {"uniform": [3, 9]}}
+PAIR = {
+    "ego": {"speed_kmh": 90, "desired_speed_kmh": 110, "treated": True},
+    "lead": {"control": "scripted", "ahead_of": "ego", "headway_s": {"uniform": [0.7, 3]}, "events": [BRAKES]},
+}
+TRAFFIC = {"density_per_km": 25, "truck_share": 0.2, "emergency_share": 0.1}
+RING = {"runs": 2, "road": {"lanes": 2, "ring_m": 600, "duration_s": 120}}
+SYSTEMS = ("fcw", "adaptive_fcw", "aeb", "acc_lka", "euro_ncap", "addw", "attend")
+MODELS = ("accumulator", "accumulator_expecting", "threshold", "markkula2016", "r157")
+
+# Each study, and the tables whose keys are changed in it.
+STUDIES = {
+    "conflict": ({"conflict": CONFLICT}, ("",)),
+    "drives": ({"conflict": CONFLICT, "uneventful": {"hours": 1}}, ("uneventful", "vts")),
+    "attentive": (
+        {"conflict": CONFLICT, "driver": {"glances": "attentive"}},
+        ("driver.logit", "driver.glance_context"),
+    ),
+    "one_lane": ({"road": {"lanes": 1, "duration_s": 10}, "vehicles": PAIR}, ("road", "vehicles", "driver")),
+    "two_lanes": ({"road": {"duration_s": 10}, "vehicles": PAIR}, ("vehicles", "driver.lane_changing", "driver.logit")),
+    "ring": (RING | {"traffic": TRAFFIC}, ("traffic", "driver.lane_changing", "driver.logit", "driver.domains")),
+    "ring_of_one_lane": (changed(RING, road={"lanes": 1}, traffic=TRAFFIC), ("traffic", "driver.lane_changing")),
+    "plain": (RING | {"traffic": TRAFFIC | {"control": "plain"}}, ("driver",)),
+    **{
+        model: (
+            {"conflict": CONFLICT, "driver": {"response": model}, "runs": 150},
+            ("driver.response", "driver.braking", "driver.following", "driver.warning"),
+        )
+        for model in MODELS
+    },
+    **{
+        system: (
+            {
+                "conflict": CONFLICT,
+                "driver": {"glances": "task"},
+                "uneventful": {"hours": 1},
+                "treatments": {"own": {system: {}}},
+            },
+            (f"treatments.own.{system}", "driver.warning"),
+        )
+        for system in SYSTEMS
+    },
+}
+OTHERS = {
+    "type": ["truck"],
+    "condition": ["acc_lka"],
+    "signs_m": [[100]],
+    "areas": [["mirror"]],
+    "subject": ["lead"],
+    "changes_lanes": [True],
+    "switches_glances": [False],
+    "glances": ["attentive", "task"],
+    "response": ["threshold", "r157"],
+}
+# These shape the estimates and not the runs, so the whole study is run for them.
+OF_ESTIMATES = ("vts", "injury", "runs", "sensitivity_runs")
+
+
+def trials(table, prefix=""):
+    """Each key, with values far from its own."""
+    for name in table.key_names():
+        key, value, spec = prefix + name, getattr(table, name), table.spec(name)
+        if spec:
+            low, high = max(spec.low, -50), min(spec.high, 300 if spec.unit.startswith(("km/h", "m")) else 60)
+            kind = int if type(table).model_fields[name].annotation is int else float
+            yield key, [kind(v) for v in dict.fromkeys((low, high, (low + high) / 8, 1)) if v != value]
+        elif isinstance(value, IntEnum):
+            yield key, [member.name.lower() for member in type(value) if member != value]
+        elif name in OTHERS:
+            yield key, OTHERS[name]
+        if isinstance(value, Parameters) and not key.startswith("treatments.own.driver"):
+            yield from trials(value, f"{key}.")
+        elif isinstance(value, dict):
+            for inner, own in value.items():
+                yield from trials(own, f"{key}.{inner}.")
+
+
+def result_of(study, key):
+    if key.startswith(OF_ESTIMATES):
+        result = gs.run(study)
+        return result.summary.to_csv(), result.provenance["sensitivity_runs"]
+    scenes = [Blueprint(study.scene(study.treatment(None)))]
+    batches = [Chunk(own, study.seed, range(study.runs), log=tuple(Logged))() for own in scenes]
+    batches += [Chunk(own, study.seed, range(4), log=tuple(Logged))() for own in drive_blueprints(study).values()]
+    shown = scenes[0].world(study.seed).signs_m.tolist()
+    return shown, [[np.asarray(part.tolist(), object).tolist().__repr__() for part in batch[:2]] for batch in batches]
+
+
+@pytest.mark.parametrize("name", STUDIES)
+def test_every_key_changes_the_result_or_is_refused(name):
+    table, prefixes = STUDIES[name]
+    table = changed(QUIET, **table)
+    usual, results, silent = gs.load_study(table), {}, []
+    keys = [(key, values) for key, values in trials(usual) if key.startswith(prefixes) and ".baseline." not in key]
+    for key, values in keys:
+        kind = key.startswith(OF_ESTIMATES)
+        before = results[kind] = results.get(kind) or result_of(usual, key)
+        was_accepted = False
+        for value in values:
+            try:
+                if result_of(gs.load_study(table, {key: value}), key) != before:
+                    break
+                was_accepted = True
+            except gs.InputError:
+                continue
+        else:
+            silent += [key] if was_accepted else []
+    assert len(keys) > 3
+    assert silent == []
