@@ -4,6 +4,8 @@ import statistics
 import time
 from collections.abc import Callable
 
+from glancesim.scenarios.fuzzy_safety import FuzzySafety
+from glancesim.scenarios.own_glances import GapTaker
 from sumo_peer import SPACING_M, sumo_steps_per_second
 
 import glancesim as gs
@@ -25,8 +27,12 @@ def conflicts(treatments: dict | None = None) -> dict:
     return study | {"treatments": treatments or study["treatments"]}
 
 
-def fitted(**systems: dict) -> dict:
-    return conflicts({"fitted": systems})
+def responding(model: object) -> dict:
+    return conflicts({"own": {"driver": {"response": model}}})
+
+
+def equipped(**systems: dict) -> dict:
+    return conflicts({"equipped": systems})
 
 
 def traffic(vehicles: int, vehicle_steps: float = 12e6) -> dict:
@@ -57,14 +63,17 @@ MEASURES: dict[str, Callable[[], float]] = {
     "SUMO, 1,000 vehicles": lambda: sumo_steps_per_second(1000),
     "The demo's conflicts": lambda: batch_rate(conflicts()),
     "The demo's conflicts, two cores": lambda: batch_rate(conflicts(), workers=2),
-    "Conflicts, no system": lambda: batch_rate(fitted()),
-    "Conflicts, FCW in a share of 0": lambda: batch_rate(fitted(fcw={"share": 0})),
-    "Conflicts, FCW": lambda: batch_rate(fitted(fcw={})),
-    "Conflicts, FCW as a user's system": lambda: batch_rate(fitted(own_fcw={})),
-    "Conflicts, FCW and AEB in every run": lambda: batch_rate(fitted(fcw={}, aeb={})),
-    "Conflicts, Euro NCAP monitor": lambda: batch_rate(fitted(euro_ncap={})),
+    "Conflicts, no system": lambda: batch_rate(equipped()),
+    "Conflicts, FCW in a share of 0": lambda: batch_rate(equipped(fcw={"share": 0})),
+    "Conflicts, FCW": lambda: batch_rate(equipped(fcw={})),
+    "Conflicts, FCW as a user's system": lambda: batch_rate(equipped(own_fcw={})),
+    "Conflicts, FCW and AEB in every run": lambda: batch_rate(equipped(fcw={}, aeb={})),
+    "Conflicts, the r157 response": lambda: batch_rate(responding("r157")),
+    "Conflicts, a user's response model": lambda: batch_rate(responding(FuzzySafety)),
+    "Conflicts, a user's glance model": lambda: batch_rate(conflicts({"own": {"driver": {"glances": GapTaker}}})),
+    "Conflicts, Euro NCAP monitor": lambda: batch_rate(equipped(euro_ncap={})),
     **{f"Traffic, {count:,} vehicles": lambda count=count: batch_rate(traffic(count)) for count in (20, 1000, 10_000)},
-    "Mesa model, conflicts": lambda: mesa_rate(fitted(fcw={}, aeb={}), 200),
+    "Mesa model, conflicts": lambda: mesa_rate(equipped(fcw={}, aeb={}), 200),
     "Mesa model, 20 vehicles": lambda: mesa_rate(traffic(20, 4e5)),
     "Mesa model, 1,000 vehicles": lambda: mesa_rate(traffic(1000, 6e6)),
 }

@@ -14,14 +14,14 @@ def unsafety(gap_m: float, safe_m: float, unsafe_m: float) -> float:
 
 class FuzzySafety(gs.Response):
     reaction_s: float = gs.number(0.75, "s", SOURCE, within=(0, 5))
-    comfortable_mps2: float = gs.number(4.0, "m/s²", SOURCE, within=(1, 15))
+    comfortable_mps2: float = gs.number(4.0, "m/s²", SOURCE, within=(1, 6))
     lead_decel_mps2: float = gs.number(7.0, "m/s²", SOURCE, within=(1, 15))
     margin_m: float = gs.number(2.0, "m", SOURCE, within=(0, 10))
     decel_mps2: float = gs.number(6.0, "m/s²", SOURCE, within=(1, 15))
     jerk_mps3: float = gs.number(12.65, "m/s³", SOURCE, within=(1, 100))
 
     def step(self, mind: gs.Mind) -> None:
-        tau, soft, hard = self.reaction_s, min(self.comfortable_mps2, self.decel_mps2), self.decel_mps2
+        tau, soft, hard = self.reaction_s, self.comfortable_mps2, self.decel_mps2
         gap, speed, closing = mind.gap_m, mind.speed_mps, mind.speed_mps - mind.lead_speed_mps
         # Proactive: could it stop if the lead braked hard now?
         used = speed * tau - mind.lead_speed_mps**2 / (2 * self.lead_decel_mps2) + self.margin_m

@@ -30,7 +30,7 @@ WRITERS = {"run": "write_report", "sweep": "write_sweep_report", "fit": "write_f
 
 @cache
 def drives():
-    return simulated_recordings(TRUE_DRIVER, np.random.default_rng(1), drivers=8)
+    return simulated_recordings(TRUE_DRIVER, np.random.default_rng(1), drivers=16)
 
 
 def fitted_once(data, *arguments):
@@ -117,7 +117,7 @@ def read_table(text, _):
         gs.load_study("rear-end", {"conflict.cases" if text.startswith("id") else "driver.glances": "table.csv"})
 
 
-RUNNERS = {"sh": run_shell, "python": run_python, "toml": run_study, "csv": read_table}
+RUNNERS = {"text": lambda *_: None, "sh": run_shell, "python": run_python, "toml": run_study, "csv": read_table}
 
 
 def pages_with_examples():

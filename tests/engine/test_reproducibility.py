@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,7 +11,7 @@ from glancesim.engine import batches
 from glancesim.engine.batches import Chunk
 from glancesim.engine.blueprint import Blueprint
 from glancesim.engine.output import outcome_columns
-from support import CHECK_A, NO_DRIVES, changed, cli, outcomes
+from support import CHECK_A, changed, outcomes
 
 SMALL = {"runs": 5000, "uneventful.hours": 5}
 
@@ -79,12 +83,57 @@ def test_a_full_log_is_made_again_and_loses_nothing(monkeypatch):
     assert np.allclose(expected.groupby("driver").duration_s.sum(), 900)
 
 
+BOUNDS_CHECKED = """
+import glancesim as gs
+from glancesim.scenarios.fuzzy_safety import FuzzySafety
+from glancesim.scenarios.own_glances import GapTaker
+
+class Around(gs.Monitor):
+    seen: float = gs.output(0.0)
+    def step(self, car):
+        self.seen += len(gs.objects(car)) + gs.random_uniform(car)
+
+systems = {"fcw": {}, "aeb": {"share": 0.5}, "euro_ncap": {"reset_s": 99, "history_s": 60}, "around": {"share": 0.7}}
+own = {"driver": {"response": FuzzySafety, "glances": GapTaker}}
+brake = {"do": "brake", "decel_mps2": 9, "at_s": 5, "when": {"looks_away": True}}
+vehicles = {"ego": {"treated": True, "speed_kmh": 90, "changes_lanes": True}}
+vehicles["lead"] = {"control": "scripted", "ahead_of": "ego", "gap_m": 15, "events": [brake]}
+ring = {
+    "driver": {"non_response": 0.1},
+    "road": {"lanes": 3, "ring_m": 600, "duration_s": 60, "clear_after_s": 10, "signs_m": [50]},
+    "vehicles": vehicles,
+    "traffic": {"density_per_km": 15, "truck_share": 0.2, "treated": True},
+    "treatments": {"ours": systems, "own": systems | own, "published": {"driver": {"response": "accumulator"}}},
+}
+small = {"uneventful.hours": 1, "sensitivity_runs": 5}
+results = [gs.run(ring, runs=20, overrides=small, systems=[Around]), gs.run("rear-end", runs=3000, overrides=small)]
+model = gs.TrafficModel(ring, systems=[Around])
+model["traffic-3"].change_lane(2, when={"gap_m": 100})
+model["traffic-5"].remove()
+model.run()
+tables = [results[0].runs, results[1].runs, model.trajectories]
+"""
+
+
 def test_no_index_is_out_of_bounds(tmp_path):
-    """With nowhere to keep its cache, too."""
+    """In lane changes, crashes on a ring, monitors' history and users' plug-ins; with nowhere to keep a cache, too."""
     (tmp_path / "file").touch()
-    done = cli(
-        "run", "rear-end", "--runs", 3000, "--out", "checked", NUMBA_BOUNDSCHECK="1", GLANCESIM_CACHE="file/cache"
-    )
+    code = f"{BOUNDS_CHECKED}import pandas; pandas.to_pickle(tables, 'checked.pkl')"
+    environment = os.environ | {"NUMBA_BOUNDSCHECK": "1", "GLANCESIM_CACHE": "file/cache"}
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, env=environment, check=False)
     assert done.returncode == 0, done.stderr
-    assert "Compiling" in done.stderr
-    assert gs.load_result("checked").runs.equals(gs.run("rear-end", runs=3000, overrides=NO_DRIVES).runs)
+    exec(BOUNDS_CHECKED, unchecked := {"__name__": "__main__"})
+    for checked, table in zip(pd.read_pickle("checked.pkl"), unchecked["tables"], strict=True):
+        pd.testing.assert_frame_equal(checked, table, check_exact=True)
+    counted = ["all_lane_changes", "all_crashes", "alerts", "around.seen"]
+    assert (unchecked["tables"][0].query("treatment != 'published'").groupby("treatment")[counted].sum() > 0).all(
+        axis=None
+    )
+
+
+def test_a_run_says_that_it_is_compiling():
+    seen = []
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("glancesim.experiment.workers.is_compiled", lambda _: False)
+        gs.run(CHECK_A, runs=1, progress=lambda stage, *_: seen.append(stage))
+    assert seen[0].startswith("Compiling")

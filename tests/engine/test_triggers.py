@@ -43,9 +43,9 @@ def test_the_lead_brakes_just_as_the_driver_looks_down(step_s):
 
 
 def test_it_is_the_timed_event_at_the_same_moment():
-    glances, brake = {"off_path_s": [[3.03, 5.5]]}, {"do": "brake", "decel_mps2": 7}
+    glances, brake = {"off_path_s": [[3.07, 5.5]]}, {"do": "brake", "decel_mps2": 7}
     timed, triggered = (
-        outcomes(scene(brake | own, glances=glances), 200) for own in ({"at_s": 3.03}, {"when": {"looks_away": True}})
+        outcomes(scene(brake | own, glances=glances), 200) for own in ({"at_s": 3.07}, {"when": {"looks_away": True}})
     )
     assert timed["crashed"].any()
     for name in ("crashed", "impact_speed_mps", "brake_onset_s", "off_path_at_hazard"):

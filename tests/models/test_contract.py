@@ -49,7 +49,7 @@ def study(plugin):
         }
     else:
         own = {"driver": {"glances": {"model": key} | table}}
-        reference = {"driver": {"glances": "attentive" if key == "task" else "task"}}
+        reference = {"driver": {"glances": "attentive" if "task" in key else "task"}}
     glance_log().to_csv("log.csv", index=False)
     if key == "recorded":
         rows = "".join(f"{t / 10},20,10,{40 - t},{'phone' if t < 20 else 'forward'}\n" for t in range(30))

@@ -52,7 +52,8 @@ def identity(folder=".", **changes):
     return identity_of(gs.load_systems([written(folder, **changes)])[0]())
 
 
-def test_an_identity_follows_all_that_counts_and_nothing_else():
+def test_an_identity_follows_all_that_counts_and_nothing_else(monkeypatch):
+    monkeypatch.syspath_prepend(Path.cwd())  # as in a notebook beside the files
     usual = identity()
     assert identity("elsewhere", comment="# a note\n\n") == usual
     changes = {"mode": "no", "factor": 4, "limit": 2.5, "count": 1, "automates": True, "curve": "sin"}

@@ -2,7 +2,6 @@
 
 from enum import IntEnum
 
-import numpy as np
 import pytest
 
 import glancesim as gs
@@ -24,42 +23,48 @@ PAIR = {
     "ego": {"speed_kmh": 90, "desired_speed_kmh": 110, "treated": True},
     "lead": {"control": "scripted", "ahead_of": "ego", "headway_s": {"uniform": [0.7, 3]}, "events": [BRAKES]},
 }
-TRAFFIC = {"density_per_km": 25, "truck_share": 0.2, "emergency_share": 0.1}
-RING = {"runs": 2, "road": {"lanes": 2, "ring_m": 600, "duration_s": 120}}
-SYSTEMS = ("fcw", "adaptive_fcw", "aeb", "acc_lka", "euro_ncap", "addw", "attend")
+LAST = {"last": {"behind": "ego", "gap_m": 150}}
+TRAFFIC = {"density_per_km": 14, "truck_share": 0.2, "emergency_share": 0.1}
+PLAIN = {"control": "plain", "density_per_km": 8}
+QUEUE = {"road": {"lanes": 1, "duration_s": 20}, "vehicles": PAIR | LAST}
+RING = {"runs": 2, "road": {"lanes": 3, "ring_m": 700, "duration_s": 120}}
+CRASHES = {"driver": {"non_response": 0.2}}
+SYSTEMS = {name: {} for name in ("fcw", "adaptive_fcw", "aeb", "euro_ncap", "attend")}
+SYSTEMS |= {"acc_lka": {"failure_share": 0.5}, "addw": {"fast_glance_s": 1, "slow_glance_s": 1.2}}
 MODELS = ("accumulator", "accumulator_expecting", "threshold", "markkula2016", "r157")
 
 # Each study, and the tables whose keys are changed in it.
 STUDIES = {
-    "conflict": ({"conflict": CONFLICT}, ("",)),
+    "conflict": ({"conflict": CONFLICT} | CRASHES, ("",)),
     "drives": ({"conflict": CONFLICT, "uneventful": {"hours": 1}}, ("uneventful", "vts")),
     "attentive": (
         {"conflict": CONFLICT, "driver": {"glances": "attentive"}},
         ("driver.logit", "driver.glance_context"),
     ),
-    "one_lane": ({"road": {"lanes": 1, "duration_s": 10}, "vehicles": PAIR}, ("road", "vehicles", "driver")),
-    "two_lanes": ({"road": {"duration_s": 10}, "vehicles": PAIR}, ("vehicles", "driver.lane_changing", "driver.logit")),
+    "one_lane": (QUEUE | CRASHES, ("road", "vehicles", "driver")),
+    "two_lanes": (
+        {"road": {"duration_s": 10}, "vehicles": PAIR} | CRASHES,
+        ("vehicles", "driver.lane_changing", "driver.logit"),
+    ),
     "ring": (RING | {"traffic": TRAFFIC}, ("traffic", "driver.lane_changing", "driver.logit", "driver.domains")),
     "ring_of_one_lane": (changed(RING, road={"lanes": 1}, traffic=TRAFFIC), ("traffic", "driver.lane_changing")),
-    "plain": (RING | {"traffic": TRAFFIC | {"control": "plain"}}, ("driver",)),
+    "plain": (changed(RING, runs=6, road={"ring_m": 1500}, traffic=TRAFFIC | PLAIN), ("driver",)),
+    "published": ({"conflict": CONFLICT, "driver": {"response": "threshold"}}, ("driver.following", "driver.warning")),
     **{
-        model: (
-            {"conflict": CONFLICT, "driver": {"response": model}, "runs": 150},
-            ("driver.response", "driver.braking", "driver.following", "driver.warning"),
-        )
+        model: (QUEUE | {"driver": {"response": model}, "runs": 150}, ("driver.response", "driver.braking"))
         for model in MODELS
     },
     **{
         system: (
             {
                 "conflict": CONFLICT,
-                "driver": {"glances": "task"},
+                "driver": {"glances": {"task_s": 200}},
                 "uneventful": {"hours": 1},
-                "treatments": {"own": {system: {}}},
+                "treatments": {"own": {system: table}},
             },
             (f"treatments.own.{system}", "driver.warning"),
         )
-        for system in SYSTEMS
+        for system, table in SYSTEMS.items()
     },
 }
 OTHERS = {
@@ -68,7 +73,7 @@ OTHERS = {
     "signs_m": [[100]],
     "areas": [["mirror"]],
     "subject": ["lead"],
-    "changes_lanes": [True],
+    "changes_lanes": [True, False],
     "switches_glances": [False],
     "glances": ["attentive", "task"],
     "response": ["threshold", "r157"],
@@ -84,7 +89,7 @@ def trials(table, prefix=""):
         if spec:
             low, high = max(spec.low, -50), min(spec.high, 300 if spec.unit.startswith(("km/h", "m")) else 60)
             kind = int if type(table).model_fields[name].annotation is int else float
-            yield key, [kind(v) for v in dict.fromkeys((low, high, (low + high) / 8, 1)) if v != value]
+            yield key, [kind(v) for v in dict.fromkeys((low, high, (low + 3 * high) / 16, 1)) if kind(v) != value]
         elif isinstance(value, IntEnum):
             yield key, [member.name.lower() for member in type(value) if member != value]
         elif name in OTHERS:
@@ -103,8 +108,9 @@ def result_of(study, key):
     scenes = [Blueprint(study.scene(study.treatment(None)))]
     batches = [Chunk(own, study.seed, range(study.runs), log=tuple(Logged))() for own in scenes]
     batches += [Chunk(own, study.seed, range(4), log=tuple(Logged))() for own in drive_blueprints(study).values()]
-    shown = scenes[0].world(study.seed).signs_m.tolist()
-    return shown, [[np.asarray(part.tolist(), object).tolist().__repr__() for part in batch[:2]] for batch in batches]
+    scene = scenes[0].scene
+    shown = scene.road.lanes, scene.road.signs_m, [actor.body.length_m for actor in scene.actors]  # in replays
+    return shown, [repr((batch.outcomes.tolist(), batch.log.tolist())) for batch in batches]
 
 
 @pytest.mark.parametrize("name", STUDIES)
@@ -121,10 +127,10 @@ def test_every_key_changes_the_result_or_is_refused(name):
             try:
                 if result_of(gs.load_study(table, {key: value}), key) != before:
                     break
-                was_accepted = True
+                was_accepted |= value is not False  # switching off what is absent is no mistake
             except gs.InputError:
                 continue
         else:
             silent += [key] if was_accepted else []
     assert len(keys) > 3
-    assert silent == []
+    assert silent == [], " ".join(silent)

@@ -141,3 +141,65 @@ def test_a_copied_study_brings_its_table_and_replaces_nothing():
     with pytest.raises(gs.InputError, match="exists"):
         gs.copy_study("euro-ncap")
     assert copy.read_text() == "mine"
+
+
+class Staged(gs.System):
+    ttc_s: float = gs.number(2.0, "s", within=(0, 10))
+    required_decel_mps2: float = gs.number(3.0, "m/s²", within=(0, 10))
+    gap_m: float = gs.number(5.0, "m", within=(0, 100))
+    headway_s: float = gs.number(1.0, "s", within=(0, 10))
+    task_s: float = gs.number(1.0, "s", within=(0, 10))
+
+
+def test_keys_are_rivals_only_in_their_own_table():
+    table = {"required_decel_mps2": 5.0, "gap_m": 9.0}
+    changes = {f"treatments.own.staged.{key}": 1.5 for key in ("ttc_s", "headway_s", "task_s")}
+    study = gs.load_study("rear-end", {"treatments.own": {"staged": table}} | changes, [Staged])
+    assert table.items() <= study.treatments["own"].staged.as_table().items()
+    both = {f"treatments.own.staged.{key}": 1.0 for key in ("ttc_s", "required_decel_mps2")}
+    assert gs.load_study(study, both).treatments["own"].staged.required_decel_mps2 == 1
+
+
+def test_a_star_leaves_a_treatment_that_says_it_another_way():
+    study = gs.load_study("rear-end", {"treatments.by_ttc": {"fcw": {"ttc_s": 1.8}}})
+    treatments = gs.load_study(study, {"treatments.*.fcw.required_decel_mps2": 3}).treatments
+    assert (treatments["fcw"].fcw.required_decel_mps2, treatments["by_ttc"].fcw.ttc_s) == (3, 1.8)
+    with pytest.raises(gs.InputError, match="would make 'by_ttc' a copy of 'fcw'"):
+        gs.load_study("rear-end", {"treatments.by_ttc": {"fcw": {"ttc_s": 1.8}}, "treatments.*.fcw.ttc_s": 2})
+
+
+def scripted(*events, **keys):
+    return {"vehicles": {"car": {"control": "scripted", "speed_kmh": {"uniform": [50, 80]}, "events": events} | keys}}
+
+
+BRAKE_TO_90 = {"do": "brake", "at_s": 9, "decel_mps2": 2, "to_speed_kmh": 90}
+SPEED_UP = {"do": "accelerate", "at_s": 1, "accel_mps2": 2, "to_speed_kmh": 120}
+
+
+@pytest.mark.parametrize(
+    ("study", "overrides", "message"),
+    [
+        (scripted(BRAKE_TO_90), {}, "events.0.to_speed_kmh: has no effect as the vehicle is no faster than 80"),
+        (scripted(SPEED_UP | {"to_speed_kmh": 40}), {}, "no slower than 50"),
+        (scripted({"do": "change_lane", "at_s": 1, "lane": 1}), {}, "in lane 1 already"),
+        (
+            scripted(control="driver"),
+            {"road.lanes": 1, "vehicles.car.changes_lanes": True},
+            "on one lane",
+        ),
+        ("three-in-a-row", {"driver.lane_changing.politeness": 0}, "politeness: has no effect on one lane"),
+        ("rear-end", {"uneventful.hours": 0, "vts.min_off_glances": 2}, "without uneventful drives"),
+        ("rear-end", {"conflict.lead_final_speed_kmh": 110}, "starts at its final speed"),
+        ("rear-end", {"treatments.*.driver.glances": "task", "driver.glances": "attentive"}, "every treatment sets"),
+    ],
+)
+def test_a_setting_that_another_table_leaves_without_effect_is_refused(study, overrides, message):
+    with pytest.raises(gs.InputError, match=message):
+        gs.load_study(study, overrides)
+
+
+def test_what_can_have_an_effect_is_not_refused():
+    assert len(gs.load_study(scripted(SPEED_UP, BRAKE_TO_90)).vehicles["car"].events) == 2
+    measured = gs.load_study("rear-end", {"vts.min_off_glances": 2})
+    assert gs.load_study(measured, {"uneventful.hours": 0}).vts.min_off_glances == 3
+    assert gs.load_study(scripted(BRAKE_TO_90) | {"format": 1}).vehicles["car"].events

@@ -75,6 +75,11 @@ def is_ours(module: str) -> bool:
     return module.startswith("glancesim.") and not module.startswith("glancesim.scenarios")
 
 
+def is_library(module: str) -> bool:
+    """Whether an imported module is Python's own, or installed."""
+    return _is_installed(getattr(sys.modules[module], "__file__", None))
+
+
 class _WithUsersCode(cloudpickle.Pickler):  # type: ignore[misc]
     """Takes users' modules by value, and libraries by name. `packages` count as the user's wherever they are."""
 
@@ -114,7 +119,7 @@ class _WithUsersCode(cloudpickle.Pickler):  # type: ignore[misc]
             return name.startswith("glancesim.scenarios.")
         if package in self.packages or package == "__main__" or name not in sys.modules:
             return True
-        return not _is_installed(getattr(sys.modules[name], "__file__", None))
+        return not is_library(name)
 
 
 @cache

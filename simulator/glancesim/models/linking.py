@@ -18,8 +18,8 @@ from glancesim.errors import InputError, suggestion
 from glancesim.models.plugins import Interface, Plugin
 
 _UNSEEDED = re.compile(r"@numba_get_(np|py)_random_state")
-# Numba numbers its own symbols by what the process has compiled before. Each is defined in the code that uses it.
-_NUMBA_SYMBOL = re.compile(r"(?<![\w.])(?:_ZN|\.const\.pickle)[\w.$]+")
+# Numba numbers its own symbols differently in each process. Each is defined in the code that uses it.
+_NUMBA_SYMBOL = re.compile(r"(?<![\w.])(?:_ZN|\.const\.pickle|\.bytes\.)[\w.$]+")
 _COMMENT = re.compile(r"^(?:;|source_filename).*", re.MULTILINE)
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from glancesim.compiled.distributions import support
 from glancesim.engine.ending import OVERTIME_S
 from glancesim.engine.scene import Actor, Scene
-from glancesim.engine.state import Control, Trigger
+from glancesim.engine.state import Action, Control, Event, Trigger
 from glancesim.models.driver import Driver
 from glancesim.models.glances.logit import TARGET_TERMS
 from glancesim.models.plugins import DriverModel
@@ -98,7 +98,7 @@ class Effects:
 
     @cached_property
     def _unused_elsewhere(self) -> dict[str, str]:
-        study, unused = self._study, dict[str, str]()
+        study, unused = self._study, {"vts.max_gap_s": "as simulated glances have no holes"}
         if not study.uneventful.drives:
             keys = [f"uneventful.{key}" for key in study.uneventful.key_names() if key != "hours"]
             unused |= dict.fromkeys(("vts", *keys), "without uneventful drives")
@@ -111,9 +111,13 @@ def _unused(driver: Driver, actor: Actor, scene: Scene, is_commanded: bool) -> d
     unused = _unused_for_lanes(actor, scene, is_commanded)
     if not actor.attending:
         keys = [key for key in Driver.key_names() if key not in _FOR_PLAIN]
-        keys += ["following.max_decel_mps2", *(["domains"] if "lane_changing" in unused else [])]
+        keys += ["following.max_decel_mps2", "lane_changing.ahead_fresh_s", "lane_changing.patience_glances"]
+        keys += ["domains"] if "lane_changing" in unused else []
         return unused | dict.fromkeys(keys, "on a plain traffic agent")
     regime = driver.regime
+    unused |= _unused_cues(driver, scene, is_commanded)
+    if regime.knows_mirror:
+        unused["lane_changing.patience_glances"] = "on a driver who always knows what is in the mirror"
     if not regime.has_routine:
         targets = [f"logit.{term}" for term in ("in_vehicle_asc", *TARGET_TERMS)]
         unused |= dict.fromkeys(targets, "unless routine glances choose their targets")
@@ -126,13 +130,28 @@ def _unused(driver: Driver, actor: Actor, scene: Scene, is_commanded: bool) -> d
     return unused | {f"warning.{key}": "as no system's alert uses it" for key in {*driver.warning.key_names()} - used}
 
 
+def _unused_cues(driver: Driver, scene: Scene, is_commanded: bool) -> dict[str, str]:
+    """A coefficient of 0 says that the cue draws no eyes, which is true whether it is there or not."""
+    changes = (a.changes_lanes or any(e.action == Action.CHANGE_LANE for e in _events(a)) for a in scene.actors)
+    unused = {}
+    if driver.logit.changing_lane and not (scene.road.lanes > 1 and (is_commanded or any(changes))):
+        unused["logit.changing_lane"] = "as no vehicle changes lanes"
+    if driver.logit.complex and not any(actor.body.is_complex for actor in scene.actors):
+        unused["logit.complex"] = "without a truck or an emergency vehicle"
+    return unused
+
+
+def _events(actor: Actor) -> list[Event]:
+    return [line.event if isinstance(line, Trigger) else line for line in actor.events]
+
+
 def _unused_for_lanes(actor: Actor, scene: Scene, is_commanded: bool) -> dict[str, str]:
     if scene.road.lanes == 1:
         return dict.fromkeys(_TO_CHANGE_LANES, "on one lane")
     if actor.changes_lanes:
         return {}
-    events = [line.event if isinstance(line, Trigger) else line for line in actor.events]
-    if is_commanded or any(event.look_first_s is not None and event.look_first_s is not math.nan for event in events):
+    prepares = (event.action == Action.CHANGE_LANE and event.look_first_s is not None for event in _events(actor))
+    if is_commanded or any(prepares):
         return {f"lane_changing.{key}": "unless changes_lanes = true" for key in _TO_CHOOSE_A_LANE}
     return dict.fromkeys(_TO_CHANGE_LANES, "as this driver never decides on a lane change")
 

@@ -75,11 +75,12 @@ def _rival_pairs(table: Mapping[str, Any], place: Place, registry: Registry) -> 
 def _with_braking_for(response: Any, driver: Table, registry: Registry) -> Table:
     """Another response model keeps only the braking that was chosen, and none if it has its own ramp."""
     model = registry.of(Response).get(str(_model(response)))
-    if model and model.has_own_ramp():
-        return {key: value for key, value in driver.items() if key != "braking"}
-    if isinstance(driver.get("braking"), dict) and _is_another_model(driver.get("response"), response, registry):
-        return driver | {"braking": chosen_braking(driver["braking"])}
-    return driver
+    has_own_ramp = model is not None and model.has_own_ramp()
+    is_another = _is_another_model(driver.get("response"), response, registry)
+    if not (has_own_ramp or is_another) or not isinstance(driver.get("braking"), dict):
+        return driver
+    chosen = {} if has_own_ramp else chosen_braking(driver["braking"])
+    return driver | {"braking": chosen} if chosen else without(driver, ("braking",))
 
 
 def _as_table(model: Any) -> Any:

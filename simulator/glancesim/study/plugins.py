@@ -1,5 +1,6 @@
 """Users' own plug-ins, from Python files that the user names. Nothing in a study file can cause an import."""
 
+import pkgutil
 import runpy
 import sys
 import traceback
@@ -7,7 +8,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from importlib import invalidate_caches
 from pathlib import Path
+from types import ModuleType
 
+from glancesim.compiled.snapshots import is_library
 from glancesim.errors import InputError
 from glancesim.models.plugins import Plugin
 
@@ -38,8 +41,8 @@ def _defined_in(path: Path) -> list[type[Plugin]]:
 
 @contextmanager
 def _importing_from(folder: Path) -> Iterator[None]:
-    """Its files can be imported, and are then forgotten: the next load must see an edit, or another folder's."""
-    known, writes_no_bytecode = set(sys.modules), sys.dont_write_bytecode
+    """Its files can be imported. They are read anew and then forgotten, so that an edit is never missed."""
+    earlier, writes_no_bytecode = _forget_modules_in(folder), sys.dont_write_bytecode
     sys.path.insert(0, str(folder))
     sys.dont_write_bytecode = True  # which would hide an edit that is made within the same second
     invalidate_caches()
@@ -48,11 +51,12 @@ def _importing_from(folder: Path) -> Iterator[None]:
     finally:
         sys.dont_write_bytecode = writes_no_bytecode
         sys.path.remove(str(folder))
-        for name in sys.modules.keys() - known:
-            if _is_from(folder, name):
-                del sys.modules[name]
+        _forget_modules_in(folder)
+        sys.modules.update(earlier)
 
 
-def _is_from(folder: Path, name: str) -> bool:
-    package, file = folder / name.partition(".")[0], Path(getattr(sys.modules[name], "__file__", None) or "")
-    return file == package.with_suffix(".py") or file.is_relative_to(package)
+def _forget_modules_in(folder: Path) -> dict[str, ModuleType]:
+    """Or any other of the user's that has the name of a file there."""
+    beside = {module.name for module in pkgutil.iter_modules([str(folder)])} - {"glancesim", "__main__"}
+    names = [name for name in sys.modules if name.partition(".")[0] in beside and not is_library(name)]
+    return {name: sys.modules.pop(name) for name in names}

@@ -16,7 +16,8 @@ def idle_events(study: Study, is_commanded: bool) -> Iterator[tuple[Place, str]]
     if (conflict := study.conflict) and not conflict.cases and conflict.lead_decel_mps2:
         _, fastest_kmh = support(conflict.speed_kmh if conflict.lead_speed_kmh is None else conflict.lead_speed_kmh)
         if support(conflict.lead_final_speed_kmh)[0] >= fastest_kmh:
-            yield ("conflict", "lead_decel_mps2"), "as the lead starts at its final speed, or below it"
+            key = "lead_final_speed_kmh" if fastest_kmh else "lead_decel_mps2"
+            yield ("conflict", key), "as the lead starts at its final speed, or below it"
     for name, vehicle in study.vehicles.items():
         for index, event in enumerate(vehicle.events):
             place = "vehicles", name, "events", str(index)

@@ -96,3 +96,33 @@ def test_an_unreachable_scheduler_is_a_clear_error(monkeypatch, tmp_path):
         with pytest.raises(gs.InputError, match=f"no Dask scheduler answers at {address}"):
             sweep("rear-end", {"seed": [1, 2]}, scheduler=address, out="out")
     assert not list(tmp_path.iterdir())
+
+
+MODELS = """
+import glancesim as gs
+import tuning
+
+class Late(gs.Response):
+    def step(self, mind):
+        if mind.inverse_tau > 0.2:
+            gs.press(mind, tuning.later(mind.time_s))
+
+class Long(gs.GlanceModel):
+    factor: float = gs.number(1.0, "", within=(0, 9))
+
+    def step(self, glance):
+        glance.duration_s *= self.factor if glance.off_path else 1.0
+"""
+
+
+def test_driver_models_travel_with_the_files_beside_them(client):
+    Path("models.py").write_text(MODELS)
+    study = {"runs": 500, "driver": {"response": "late", "glances": "long"}, "uneventful": {"hours": 0}}
+    study["conflict"] = {"speed_kmh": 80, "headway_s": 2, "lead_decel_mps2": 4}
+    summaries = []
+    for delay_s in (0.1, 0.9):
+        Path("tuning.py").write_text(f"import numba\nS = {delay_s}\nlater = numba.njit(lambda time_s: time_s + S)")
+        arguments = {"vary": {"driver.glances.factor": [1, 2]}, "systems": load_systems(["models.py"])}
+        summaries.append(sweep(study, **arguments, scheduler=client).summary)
+        assert summaries[-1].equals(sweep(study, **arguments).summary)
+    assert not summaries[0].equals(summaries[1])

@@ -58,7 +58,7 @@ def test_a_monitor_sees_its_past_and_changes_nothing_until_it_alerts():
     silent = found(euro_ncap={"long_glance_s": 9, "total_s": 100})
     np.testing.assert_array_equal(silent["brake_onset_s"], found()["brake_onset_s"])
     # A glance has to follow two others for the total to be reached, which within one conflict only a past allows.
-    rule = {"total_s": 5, "reset_s": math.inf, "compliance": 0}
+    rule = {"total_s": 5, "reset_s": math.inf, "compliance": 0, "history_s": 10}
     assert found(euro_ncap=rule)["alerts"].any()
     assert not found(euro_ncap=rule | {"history_s": 0})["alerts"].any()
 
@@ -66,7 +66,7 @@ def test_a_monitor_sees_its_past_and_changes_nothing_until_it_alerts():
 def test_mistakes_are_named():
     with pytest.raises(gs.InputError, match="negative"):
         outcomes(looking({"model": Metronome, "away_s": -1}))
-    with pytest.raises(gs.InputError, match="metronome.*--plugin"):
+    with pytest.raises(gs.InputError, match=r"metronome.*--plugin"):
         outcomes(looking("metronome"))
     with pytest.raises(gs.InputError, match="rare_events: has no effect"):
         outcomes(looking(Metronome, rare_events={}))

@@ -118,7 +118,7 @@ def test_two_warnings_that_sound_together_do_what_one_does():
 def test_the_reaction_to_a_warning_is_the_drivers_unless_the_system_gives_one():
     def reaction_s(**fcw):
         driver = {"glances": NEVER_LOOKS_UP, "warning": {"reaction_s": 0.7, "eyes_back_s": 5}}
-        [found] = outcomes(changed(STOPPED_CAR, driver=driver, treatments={"fcw": {"fcw": fcw}}))
+        [found] = outcomes(changed(STOPPED_CAR, driver=driver, treatments={"fcw": {"fcw": fcw}, "usual": {"fcw": {}}}))
         return found["brake_onset_s"] - found["first_alert_s"]
 
     assert (reaction_s(), reaction_s(reaction_s=1.1)) == pytest.approx((0.7, 1.1))

@@ -1,4 +1,5 @@
 import math
+import re
 
 import numpy as np
 import pytest
@@ -68,7 +69,8 @@ def test_a_sweep_varies_models_and_their_parameters():
 @pytest.fixture(scope="module")
 def recordings(tmp_path_factory):
     path = tmp_path_factory.mktemp("recordings") / "drives.parquet"
-    simulated_recordings({"model": Simple, "delay_s": 0.9}, np.random.default_rng(3)).to_parquet(path)
+    recorded = simulated_recordings({"model": Simple, "delay_s": 0.9}, np.random.default_rng(3), drivers=20)
+    recorded.drop(columns="accel_mps2").to_parquet(path)  # its speeds are exact
     return path
 
 
@@ -76,11 +78,11 @@ def recordings(tmp_path_factory):
 def test_a_users_model_is_recovered_and_then_serves_as_a_driver(recordings):
     found = gs.calibrate(recordings, response=Simple, out="mine")
     delay = found.estimates.loc["delay_s"]
-    assert delay.estimate == pytest.approx(0.9, abs=0.1)  # the recordings have a sample every 0.1 s
+    assert delay.estimate == pytest.approx(0.9, abs=0.05)  # half the time between two samples
     assert found.held_out.onsets.summary.median_miss_s.idxmin() == "simple"
     result = gs.run("rear-end", runs=200, overrides=NO_DRIVES | {"driver.response": "mine"}, systems=[Simple])
     assert result.study([Simple]).driver.response.delay_s == pytest.approx(delay.estimate, rel=1e-3)
-    with pytest.raises(gs.InputError, match="'simple' is no model.*--plugin"):
+    with pytest.raises(gs.InputError, match=r"'simple' is no model.*--plugin"):
         gs.load_study("rear-end", {"driver.response": "mine"})
     with pytest.raises(gs.InputError, match="jerk_mps3 moves no brake onset"):
         gs.calibrate(recordings, response=FuzzySafety, estimate=["jerk_mps3"])
@@ -91,4 +93,4 @@ def test_the_commands_take_a_users_model(recordings):
     done = cli("calibrate", recordings, "--plugin", PLUGIN, "--estimate", "reaction_s", "--out", "mine")
     assert "The response: fuzzy_safety" in done.stdout, done.stderr
     done = cli("onsets", "mine/conflicts.csv", "--plugin", PLUGIN, "--response", "fuzzy_safety", "--response", "mine")
-    assert [line.split()[0] for line in done.stdout.splitlines() if " of " in line][:2] == ["fuzzy_safety", "mine"]
+    assert re.findall(r"(\w+) +\d+ of \d+", done.stdout) == ["fuzzy_safety", "mine"], done.stderr

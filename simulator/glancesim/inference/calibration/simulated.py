@@ -19,6 +19,7 @@ from glancesim.errors import InputError, known
 from glancesim.experiment.workers import Progress
 from glancesim.inference.calibration.conflicts import Conflicts
 from glancesim.inference.onsets import recorded_study
+from glancesim.models.mind import TICK_S
 from glancesim.models.responses.response import RAMP_KEYS, Response
 
 WORST_MISS_S = 2.0  # a larger one counts as this much, as does never braking
@@ -79,7 +80,7 @@ class SimulatedFit:
         scene = study.scene(treatment.model_copy(update={"driver": driver}))
         defaults = {own: getattr(usual, name) for name, own in columns.items()}
         self._blueprint = Blueprint(replace(scene, cases=scene.cases.assign(**defaults)))
-        self._observed_s = cases.frame.response_s.to_numpy()
+        self._observed_s = cases.frame.response_s.to_numpy() - TICK_S / 2  # a press shows at the next tick
         self._driver = drivers.get_indexer(pd.Index(conflicts.presses.driver[cases.frame.index]))
         self._drivers = len(drivers)
 
