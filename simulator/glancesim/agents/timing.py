@@ -7,7 +7,7 @@ from typing import Any
 import mesa
 
 _HAS_EVENTS = hasattr(mesa.Model, "schedule_event")  # from 3.5 on
-_DIGITS = 9  # so that three steps of 0.05 s reach an event at 0.15 s
+_PARTS_OF_A_SECOND = 1e9  # times are rounded, so that three steps of 0.05 s reach an event at 0.15 s
 
 
 class TimedModel(mesa.Model):  # type: ignore[misc]
@@ -54,8 +54,8 @@ class TimedModel(mesa.Model):  # type: ignore[misc]
 
     def _move_clock(self, time_s: float) -> None:
         """Events that have come due act now, between two steps."""
-        self._time_s = round(time_s, _DIGITS)
-        if self.has_scheduled_events:
+        self._time_s = round(time_s * _PARTS_OF_A_SECOND) / _PARTS_OF_A_SECOND
+        if _HAS_EVENTS and self.has_scheduled_events:
             super().run_until(self._time_s)
         else:
             self.time = self._time_s

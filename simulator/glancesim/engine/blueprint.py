@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping
 from copy import copy
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
@@ -24,12 +24,14 @@ from glancesim.engine.state import Draw, Event, Installation, Run, Scaling, Trig
 from glancesim.errors import InputError
 from glancesim.models.driving.belief import NOBODY
 from glancesim.models.glances.habits import Population
-from glancesim.models.glances.logit import Odds
+from glancesim.models.glances.logit import Logit, Odds
 from glancesim.models.glances.observed import Duration
 from glancesim.models.mind import Mind
 from glancesim.models.systems.car import Object
 
 _RUN, _VEHICLES, _EVENTS, _TRIGGERS, _INSTALLATIONS, _FIRST_PLUGIN = range(6)
+
+_odds_of = lru_cache(maxsize=16)(Logit.odds)
 
 
 class Blueprint:
@@ -48,16 +50,17 @@ class Blueprint:
         self.subject_outputs = {
             name: own.slots[subject] for name, own in self.outputs.items() if own.slots[subject] >= 0
         }
-        cumulative = np.cumsum(scene.cases["weight"].to_numpy(dtype=np.float64))
+        cases = np.array(scene.cases.to_numpy(np.float64), order="C")
+        cumulative = np.cumsum(cases[:, scene.cases.columns.get_loc("weight")])
         self._shared: dict[str, Array] = {
             "draws": _join(Draw, self._template.draws),
-            "cases": np.array(scene.cases, np.float64, order="C"),
+            "cases": cases,
             "case_shares": cumulative / cumulative[-1],
             "populations": _join(Population, [posterior.populations for posterior in self._minds.posteriors]),
             "scalings": _join(Scaling, installer.scalings),
             "factors": np.concatenate([np.empty(0), *installer.factors]),
             "output_slots": np.array(list(self.subject_outputs.values()), np.int64),
-            "odds": _join(Odds, [logit.odds() for logit in self._minds.logits]),
+            "odds": _join(Odds, list(map(_odds_of, self._minds.logits))),
             "durations": _join(Duration, self._minds.durations),
             "signs_m": np.sort(np.array(scene.road.signs_m, np.float64)),
         }

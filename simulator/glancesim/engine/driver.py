@@ -63,10 +63,14 @@ def _attend(world: World, index: int) -> bool:
     run: Run = world.runs[0]
     vehicle: Vehicle = world.vehicles[index]
     gaze, time_s, end_s = vehicle.mind.gaze, run.time_s, run.time_s + run.step_s
+    is_watched = run.log_mask != 0 or vehicle.is_monitored
+    is_steady = min(next_shift_s(gaze), vehicle.next_alert_s) >= end_s
+    if is_steady and vehicle.mind.wiring.follows and not (is_watched or gaze.clock.off_path):
+        return False  # most steps: the eyes stay on the road, and nobody needs to be told
     was_off_path, has_shifted = False, False
     while True:
         shift_s = next_shift_s(gaze)
-        if (run.log_mask or vehicle.is_monitored) and shift_s > time_s:
+        if is_watched and shift_s > time_s:
             report_gaze(world, index, time_s)
         due_s = min(shift_s, vehicle.next_alert_s)
         if due_s > time_s:

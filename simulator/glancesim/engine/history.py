@@ -1,5 +1,7 @@
 """What a run has been through, as tables."""
 
+from functools import cached_property
+
 import numpy as np
 import pandas as pd
 
@@ -21,10 +23,13 @@ class History:
     """Samples of the state at each step, and the log of what happened between them."""
 
     def __init__(self, scene: Scene) -> None:
-        self._actors = list(scene.cast.values())
-        self._names = pd.Index(list(scene.cast))
+        self._scene, self._actors = scene, list(scene.cast.values())
         self._instants: list[Instant] = []
         self.entries: list[Array] = [blank(Entry, 0)]
+
+    @cached_property
+    def _names(self) -> pd.Index:
+        return pd.Index(list(self._scene.cast))
 
     def record(self, sample: Array, outputs: dict[str, Floats]) -> None:
         self._instants.append((sample, outputs))

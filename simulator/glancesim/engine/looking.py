@@ -21,9 +21,10 @@ def look(world: World, index: int, time_s: float) -> None:
     origin, enduring = gaze.focus.point, gaze.focus.enduring
     missing_mirror = gaze.clock.off_path and mind.plan.mirror_s < gaze.clock.started_s
     if time_s >= gaze.clock.ends_s and not gaze.clock.off_path:
-        note_context(vehicle)
         if mind.waits_for_brake_lights and sees_brake_lights(world, vehicle, time_s):
             gaze.clock.ends_s = time_s + STAGE_S
+        else:
+            note_context(vehicle)
     if gaze.clock.model.step_address:
         note_traffic(vehicle)
     first, stop = shift_gaze(gaze, world.durations, time_s)

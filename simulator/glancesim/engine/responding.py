@@ -23,7 +23,7 @@ def is_tick(mind: Mind, time_s: float) -> bool:
 def work_pedals(world: World, vehicle: Vehicle) -> None:
     """The first half of a tick, for a model that follows: its feet act, before systems and alerts do."""
     mind = vehicle.mind
-    _describe(vehicle, world.runs[0].time_s, TICK_S)
+    _describe(vehicle, world.runs[0].time_s)
     mind.pedals.is_relieved = vehicle.commanded or mind.is_cruising
     call_linked(mind.wiring.pedals_address, mind.wiring.link.own_address, mind)
     mind.ramp.peak_mps2 = -mind.pedals.accel_mps2
@@ -69,7 +69,11 @@ def weigh_threat(vehicle: Vehicle, run: Run, from_s: float, until_s: float) -> N
     looming.inverse_tau_from, looming.theta_dot_from = _optics_in(vehicle, from_s - run.time_s)
     looming.inverse_tau_until, looming.theta_dot_until = _optics_in(vehicle, until_s - run.time_s)
     if mind.wiring.sees_off_path or not clock.off_path:
-        _describe(vehicle, from_s, until_s - from_s)
+        _describe(vehicle, from_s)
+        mind.step_s = until_s - from_s
+        mind.off_path = clock.off_path
+        mind.focal_point = mind.gaze.focus.point
+        mind.is_braking = mind.ramp.onset_s <= from_s
         call_step(mind.wiring.link, mind)
         mind.is_new_threat = False
     seen_s = math.inf if clock.off_path else inverse_tau_reaches(looming, THREAT_INVERSE_TAU)
@@ -82,26 +86,23 @@ def work_brake(world: World, index: int) -> None:
     run: Run = world.runs[0]
     vehicle: Vehicle = world.vehicles[index]
     mind, outcome = vehicle.mind, vehicle.outcome
-    is_due = mind.due_s < run.time_s + run.step_s
+    if mind.due_s >= run.time_s + run.step_s:  # nor, then, has braking begun
+        return
     is_modulated = not (mind.wiring.follows or math.isnan(mind.decel_mps2))
     if mind.ramp.onset_s < math.inf:
         outcome.peak_decel_mps2 = max(outcome.peak_decel_mps2, -vehicle.accel_mps2)
-    elif is_due and not (is_modulated and mind.decel_mps2 <= 0):
+    elif not (is_modulated and mind.decel_mps2 <= 0):
         _begin_braking(world, index)
-    if is_due and is_modulated:
+    if is_modulated:
         _modulate(world, mind)
 
 
 @rule
-def _describe(vehicle: Vehicle, time_s: float, step_s: float) -> None:
+def _describe(vehicle: Vehicle, time_s: float) -> None:
     mind = vehicle.mind
     mind.time_s = time_s
-    mind.step_s = step_s
     mind.speed_mps = vehicle.speed_mps
     mind.accel_mps2 = vehicle.accel_mps2
-    mind.off_path = mind.gaze.clock.off_path
-    mind.focal_point = mind.gaze.focus.point
-    mind.is_braking = mind.ramp.onset_s <= time_s
 
 
 @rule

@@ -15,6 +15,8 @@ from glancesim.models.driving.manoeuvres import OrdinaryBraking
 from glancesim.models.glances.rare_events import RareEvents
 from glancesim.models.systems.system import System
 
+_ONE_CASE = pd.DataFrame({"weight": [1.0]})
+
 
 @dataclass(frozen=True)
 class Column:
@@ -90,7 +92,7 @@ class Scene:
     has_traffic: bool = True  # false for a follower and its lead alone
     is_uneventful: bool = False
     rare_events: RareEvents | None = None
-    cases: pd.DataFrame = field(default_factory=lambda: pd.DataFrame({"weight": [1.0]}))
+    cases: pd.DataFrame = field(default_factory=lambda: _ONE_CASE)
 
     @cached_property
     def cast(self) -> dict[str, Actor]:

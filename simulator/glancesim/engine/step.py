@@ -108,7 +108,8 @@ def _move(world: World, watched: int, any_touching: bool) -> None:
     run: Run = world.runs[0]
     vehicles = world.vehicles
     for index in range(len(vehicles)):
-        prefetch(vehicles, index + 8, _MOTION_BYTES)
+        if len(vehicles) > _CACHED_VEHICLES:
+            prefetch(vehicles, index + 8, _MOTION_BYTES)
         move(vehicles[index], run)
     if not run.has_traffic:
         return

@@ -76,8 +76,10 @@ class Simulation:
     @property
     def outputs(self) -> dict[str, Floats]:
         """What each vehicle's plug-ins report now."""
-        outputs, memory = self._blueprint.outputs, self.world.memory
-        return {name: np.where(own.slots >= 0, memory[own.slots], np.nan) for name, own in outputs.items()}
+        found = {}
+        for name, own in self._blueprint.outputs.items():
+            found[name] = np.where(own.slots >= 0, self.world.memory[own.slots], np.nan)
+        return found
 
     def step(self) -> None:
         self._advance(self.world, 1)

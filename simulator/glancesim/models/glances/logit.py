@@ -220,6 +220,7 @@ class Focus(Record):
     enduring: int  # stages spent on the point, the current one included
     glance_stages: int  # the length of the off-path glance whose target is being chosen, or else 0
     cues: int  # five bits for each focal point
+    demands: Annotated[Array, np.float64, (POINTS,)]  # scratch space of one choice
 
 
 @rule
@@ -244,12 +245,13 @@ def stages_in(duration_s: float) -> int:
 @rule
 def choose(odds: Odds, focus: Focus, first: int, stop: int, chance: float) -> int:
     """Draw from equation 4, among the points from `first` up to but not including `stop`."""
-    total = 0.0
+    total, demands = 0.0, focus.demands
     for point in range(first, stop):
-        total += demand(odds, focus, point)
+        demands[point] = demand(odds, focus, point)
+        total += demands[point]
     chosen, remaining = first, chance * total
     for point in range(first, stop - 1):
-        remaining -= demand(odds, focus, point)
+        remaining -= demands[point]
         chosen += remaining > 0
     return chosen
 

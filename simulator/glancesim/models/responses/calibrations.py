@@ -1,12 +1,14 @@
 """`driver.toml`: the part of a calibration that a study needs."""
 
 import tomllib
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
+from glancesim.compiled.records import Floats
 from glancesim.errors import InputError
 from glancesim.files.published import published
 from glancesim.files.tables import read_text
@@ -28,6 +30,11 @@ class StoredCalibration(BaseModel):
     model: str = "naturalistic"
     response: dict[str, _Positive]
     draws: dict[str, Annotated[list[_Positive], Field(min_length=1)]]
+
+    @cached_property
+    def factors(self) -> dict[str, Floats]:
+        """Each draw over their median."""
+        return {name: np.divide(draws, np.median(draws)) for name, draws in self.draws.items()}
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:

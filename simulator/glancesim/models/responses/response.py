@@ -40,10 +40,7 @@ class Response(DriverModel):
             return {}
         found = read_calibration(self.calibration)
         is_own = all(getattr(self, name) != estimate for name, estimate in found.response.items())
-        return {
-            name: np.ones(len(draws)) if is_own else np.divide(draws, np.median(draws))
-            for name, draws in found.draws.items()
-        }
+        return {name: np.ones_like(own) for name, own in found.factors.items()} if is_own else found.factors
 
     @classmethod
     def has_own_ramp(cls) -> bool:
