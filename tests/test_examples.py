@@ -17,7 +17,7 @@ import glancesim as gs
 from glancesim.cli import app
 from glancesim.experiment.sweeps.designs import DEFAULT_SAMPLES
 from glancesim.inference.mixed_models.conditions import fit_condition
-from glancesim.study.loading import Draft
+from glancesim.study.draft import Draft
 from glancesim.study.overrides import merge
 from glancesim.validation.driver_recovery import TRUE_DRIVER, simulated_recordings
 from support import DATA, MIXED_MODELS, PAGES, glance_log

@@ -57,7 +57,7 @@ def study(plugin):
         conflict = {"cases": "event.csv"}
     treatments = {"reference": reference, "own": own, "again": own}
     whole = {"runs": RUNS, "sensitivity_runs": 0, "uneventful": {"hours": 0}}
-    return gs.load_study(whole | {"conflict": conflict, "treatments": treatments}, systems=REGISTRY.own)
+    return gs.load_study(whole | {"conflict": conflict, "treatments": treatments}, systems=[plugin])
 
 
 def test_it_acts_is_paired_and_replays(study):
@@ -66,13 +66,13 @@ def test_it_acts_is_paired_and_replays(study):
     np.testing.assert_equal(own.to_dict("list"), again.to_dict("list"))
     assert list(own.start_speed_mps) == list(reference.start_speed_mps)
     assert list(own.min_ttc_s) != list(reference.min_ttc_s)
-    replayed = gs.replay(result, RUNS - 1, "own", systems=REGISTRY.own).subject.outcome
+    replayed = gs.replay(result, RUNS - 1, "own").subject.outcome
     np.testing.assert_equal(replayed, {name: own[name].iloc[-1] for name in replayed})
 
 
 def test_its_settings_can_be_stored_and_have_units(study, plugin):
     stored = tomllib.loads(tomli_w.dumps(_with_text_for_paths(study.as_table())))
-    opened = gs.load_study(stored, systems=REGISTRY.own)
+    opened = gs.load_study(stored, systems=[plugin])
     assert outcomes(opened, 20, "own")["min_ttc_s"].tolist() == outcomes(study, 20, "own")["min_ttc_s"].tolist()
     floats = [name for name in plugin.key_names() if plugin.model_fields[name].annotation is float]
     assert [name for name in floats if not (plugin.spec(name) and plugin.spec(name).source)] == []

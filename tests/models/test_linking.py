@@ -103,6 +103,18 @@ def test_a_constant_that_changes_in_a_notebook_takes_effect(monkeypatch):
     assert alerts_s == [1.0, 2.0, 2.5, 2.75, 0.75]
 
 
+def test_a_replay_is_refused_if_anything_of_its_outcome_has_changed():
+    exec(
+        NOTEBOOK.replace("import constants", "").replace("constants.MORE_S[0]", "0, np.inf, np.inf"),
+        cell := {"__name__": "__main__", "np": np},
+    )
+    result = gs.run(STUDY, systems=[cell["Own"]])
+    assert gs.replay(result, 0).subject.outcome["first_alert_s"] == 1
+    cell["AT_S"] = 1.5
+    with pytest.raises(gs.InputError, match="stored with first_alert_s = 1 but"):
+        gs.replay(result, 0)
+
+
 @numba.njit
 def jitter():
     return random.random()
@@ -124,6 +136,14 @@ def sets_when_it_is_due(self, car):
     car.due_s = math.inf
 
 
+def follows_nobody(self, car):
+    gs.cruise(car, 0.2 * math.inf)
+
+
+def brakes_by_nan(self, car):
+    gs.brake(car, math.nan)
+
+
 def warns(self, car):
     gs.warn(car, car.time_s)
 
@@ -135,6 +155,8 @@ def warns(self, car):
         (gs.System, noise_in_a_helper, "draws from np.random"),
         (gs.System, sets_its_speed, "sets speed_mps, which it can only read"),
         (gs.System, sets_when_it_is_due, "'due_s', which only a Monitor has"),
+        (gs.System, follows_nobody, "cruise with nan or infinity"),
+        (gs.System, brakes_by_nan, "brake with nan"),
         (gs.Monitor, warns, "a Monitor alerts by setting car.due_s"),
     ],
 )

@@ -115,3 +115,9 @@ def test_a_rise_from_no_crashes_is_the_answer():
     result = gs.run(CHECK_A | {"treatments": treatments}, runs=100, overrides=NO_DRIVES)
     assert list(result.metric("crash_rate").estimate) == [0, 1]
     assert headline(result).startswith("away adds a crash in 100")
+
+
+def test_a_study_of_one_treatment_is_shown():
+    conflict = {"speed_kmh": 80, "headway_s": 1.5, "lead_decel_mps2": 5}
+    result = gs.run({"conflict": conflict, "uneventful": {"hours": 0}}, runs=200, out="out")
+    assert "baseline" in str(result)

@@ -203,3 +203,9 @@ def test_what_can_have_an_effect_is_not_refused():
     measured = gs.load_study("rear-end", {"vts.min_off_glances": 2})
     assert gs.load_study(measured, {"uneventful.hours": 0}).vts.min_off_glances == 3
     assert gs.load_study(scripted(BRAKE_TO_90) | {"format": 1}).vehicles["car"].events
+
+
+@pytest.mark.parametrize("name", ["acc-monitoring", "cut-in", "lane-change", "task-risk"])
+def test_an_override_reaches_as_far_in_a_loaded_study_as_in_its_file(name):
+    changes = {"driver.non_response": 0.1, "driver.following.accel_mps2": 1.0}
+    assert gs.load_study(gs.load_study(name), changes).as_table() == gs.load_study(name, changes).as_table()

@@ -14,8 +14,10 @@ from glancesim.errors import InputError
 from glancesim.experiment.replaying import simulation_of
 from glancesim.models.registry import Plugins
 from glancesim.parameters import explained
-from glancesim.study.loading import Draft, read_draft
-from glancesim.study.overrides import Table, merge
+from glancesim.study.draft import Draft
+from glancesim.study.keys import Table
+from glancesim.study.loading import read_draft
+from glancesim.study.overrides import merge
 from glancesim.study.road import ENDLESS_S
 from glancesim.study.schema import Study
 from glancesim.study.vehicles import Vehicle

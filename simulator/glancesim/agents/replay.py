@@ -11,7 +11,7 @@ from glancesim.experiment.results import RUNS, Result
 from glancesim.experiment.workers import Progress, warm_up
 from glancesim.models.registry import Plugins
 
-_COMPARED = ("crashed", "impact_speed_mps", "brake_onset_s", "min_ttc_s")
+_FIRST = ("crashed", "impact_speed_mps", "brake_onset_s")  # to be named, since a reader knows these best
 
 
 def replay(
@@ -36,14 +36,14 @@ def replay(
     model.run()
 
     wanted = [("run", "==", run), ("treatment", "==", treatment or study.reference)]
-    stored = pd.read_parquet(result.path(RUNS), columns=list(_COMPARED), filters=wanted).iloc[0]
+    stored = pd.read_parquet(result.path(RUNS), filters=wanted).iloc[0]
     outcome = model.subject.outcome
-    for name in _COMPARED:
+    for name in (name for name in (*_FIRST, *outcome) if name in stored):
         then, now = float(stored[name]), float(outcome[name])
         # Another platform may differ in the last digits.
         if not (math.isclose(then, now, rel_tol=1e-6) or (math.isnan(then) and math.isnan(now))):
             raise InputError(
                 f"run {run} was stored with {name} = {then:g} but now gives {now:g}; replay it with "
-                f"glancesim {result.provenance['versions']['glancesim']} and the same systems, or run the study again"
+                f"glancesim {result.provenance['versions']['glancesim']} and the same classes of your own, or run the study again"
             )
     return model

@@ -1,6 +1,7 @@
 """The call behind `glancesim run`."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -63,7 +64,7 @@ def run(
 
     def without_report(folder: Path) -> Result:
         seal(folder, simulate_into(folder, loaded, pool).provenance)
-        return load_result(folder)
+        return replace(load_result(folder), plugins=loaded.registry.own)
 
     if out is None:
         return in_temporary_folder(without_report)
@@ -74,4 +75,4 @@ def run(
         result = simulate_into(folder, loaded, pool)
         write_report(result, loaded, folder / REPORT)
         seal(folder, result.provenance)
-    return load_result(out)
+    return replace(load_result(out), plugins=loaded.registry.own)

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -92,8 +93,12 @@ def sweep(
 
 
 def _sweep_into(out: Path, plan: Plan, simulate: Simulate, progress: Progress | None, has_report: bool) -> SweepResult:
-    if _is_finished(out, plan):
-        return load_sweep(out)
+    if not _is_finished(out, plan):
+        _finish(out, plan, simulate, progress, has_report)
+    return replace(load_sweep(out), plugins=plan.registry.own)
+
+
+def _finish(out: Path, plan: Plan, simulate: Simulate, progress: Progress | None, has_report: bool) -> None:
     refuse_other_kind(out, "sweep")
     refuse_foreign(out, [*SWEEP_FILES, *plan.inputs, PROVENANCE])
     with locked(out):
@@ -102,7 +107,6 @@ def _sweep_into(out: Path, plan: Plan, simulate: Simulate, progress: Progress | 
                 _simulate_missing(plan, checkpoint, simulate, progress or (lambda *_: None))
                 _publish(out, plan, checkpoint, has_report)
         discard(out)
-    return load_sweep(out)
 
 
 def _is_finished(out: Path, plan: Plan) -> bool:

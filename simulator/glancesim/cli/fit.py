@@ -36,7 +36,7 @@ def fit(
     from glancesim.cli.terminal import progress_bar, show
     from glancesim.files.folders import REPORT, fresh_folder
     from glancesim.report.labels import as_settings
-    from glancesim.study.overrides import parse_value
+    from glancesim.study.keys import parse_value
 
     half_widths = {name: parse_value(value) for name, value in _pairs("--rope", rope).items()} or None
     values = {"reference": reference, "rope": half_widths, "draws": draws, "seed": seed, "workers": workers}

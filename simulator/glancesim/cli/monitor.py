@@ -25,7 +25,8 @@ def monitor(
     """Find when driver monitors would have alerted in a glance log."""
     from glancesim.cli.terminal import show
     from glancesim.files.folders import fresh_folder
-    from glancesim.study.overrides import merge, nest, parse_setting
+    from glancesim.study.keys import nest, parse_setting
+    from glancesim.study.overrides import merge
 
     monitors: dict[str, Any] = {}
     for setting in settings or []:

@@ -33,6 +33,6 @@ def listed(names: str | None) -> list[str] | None:
 
 
 def overrides_from(settings: list[str] | None, cases: Path | None) -> dict[str, Any]:
-    from glancesim.study.overrides import parse_setting
+    from glancesim.study.keys import parse_setting
 
     return dict(map(parse_setting, settings or [])) | ({"conflict.cases": cases} if cases else {})

@@ -26,7 +26,8 @@ def validate(
     from glancesim.cli.terminal import progress_bar, show
     from glancesim.files.folders import REPORT, fresh_folder
 
-    names, out = [name.strip() for names in only or [] for name in names.split(",")], out or fresh_folder("validation")
+    names = options.listed(",".join(only or [])) or []
+    out = out or fresh_folder("validation")
     with progress_bar() as progress:
         result = gs.validate(
             thorough=thorough, only=names, ignore_truncation=ignore_truncation, seed=seed, workers=workers, out=out,

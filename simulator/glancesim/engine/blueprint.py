@@ -38,15 +38,18 @@ class Blueprint:
     """A scene laid out in memory. It makes any number of worlds."""
 
     def __init__(self, scene: Scene) -> None:
-        self.scene, self._names = scene, list(scene.cast)
+        self.scene = scene
+        self._names = list(scene.cast)
         self._template = Template(_blocks(scene), list(scene.cases.columns))
-        self._minds, installer = Minds(), Installer(self._template, _FIRST_PLUGIN, len(self._names))
+        self._minds = Minds()
+        installer = Installer(self._template, _FIRST_PLUGIN, len(self._names))
         self._next = dict.fromkeys((_VEHICLES, _EVENTS, _TRIGGERS, _INSTALLATIONS), 0)
         self._write_run()
         for actor in scene.actors:
             self._write_actor(actor, installer)
 
-        self.outputs, subject = installer.outputs, self._names.index(scene.subject)
+        self.outputs = installer.outputs
+        subject = self._names.index(scene.subject)
         self.subject_outputs = {
             name: own.slots[subject] for name, own in self.outputs.items() if own.slots[subject] >= 0
         }
@@ -67,7 +70,8 @@ class Blueprint:
 
     def with_columns(self, values: Mapping[str, float]) -> "Blueprint":
         """With these values in all of its cases, at a hundredth of the cost of a new one."""
-        changed, cases = copy(self), self._shared["cases"].copy()
+        changed = copy(self)
+        cases = self._shared["cases"].copy()
         cases[:, self.scene.cases.columns.get_indexer(pd.Index(list(values)))] = list(values.values())
         changed._shared = self._shared | {"cases": cases}
         vars(changed).pop("fingerprint", None)
@@ -86,11 +90,15 @@ class Blueprint:
         self, seed: int, *, other_posterior: bool = False, log: tuple[Logged, ...] = (), log_capacity: int = 0
     ) -> World:
         """A world of its own for one thread, to be started at any run."""
-        (memory, first), block = self._template.instance(), self._template.block
+        memory, first = self._template.instance()
+        block = self._template.block
         order, watched = np.zeros((2, len(self._names)), np.int64)
-        objects, entries = blank(Object, MOST_OBJECTS), np.empty(log_capacity, dtype_of(Entry))
+        objects = blank(Object, MOST_OBJECTS)
+        entries = np.empty(log_capacity, dtype_of(Entry))
         run = block(_RUN, first)
-        run["seed"], run["other_posterior"], run["log_mask"] = seed, other_posterior, mask_of(*log)
+        run["seed"] = seed
+        run["other_posterior"] = other_posterior
+        run["log_mask"] = mask_of(*log)
         run["objects_address"] = objects.ctypes.data
         state = {name: block(number, memory) for number, name in enumerate(World._fields[:_FIRST_PLUGIN])}
         scratch = {"order": order, "watched": watched, "objects": objects}
@@ -127,7 +135,8 @@ class Blueprint:
 
     def _take(self, block: int, count: int) -> tuple[int, Array]:
         """The next unused records of a block, and the index of the first."""
-        first, self._next[block] = self._next[block], self._next[block] + count
+        first = self._next[block]
+        self._next[block] += count
         return first, self._template.block(block)[first : first + count]
 
     def _write_actor(self, actor: Actor, installer: Installer) -> None:
@@ -168,7 +177,8 @@ class Blueprint:
         for number, trigger in enumerate(actor.events):
             if isinstance(trigger, Trigger):
                 _, records = self._take(_TRIGGERS, len(keys))
-                owners, watched = first_vehicle + np.arange(len(keys)), trigger.watches or self.scene.subject
+                owners = first_vehicle + np.arange(len(keys))
+                watched = trigger.watches or self.scene.subject
                 placed = replace(trigger, owner=each(owners), watched=self._names.index(watched))
                 self._template.write(records, placed, keys, f"event {number}")
 

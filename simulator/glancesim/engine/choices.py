@@ -40,7 +40,8 @@ def choice_table(entries: Array) -> pd.DataFrame:
     def bits(first: int, stop: int) -> Array:
         return np.asarray((packed >> first) & ((1 << stop - first) - 1), np.int8)
 
-    stages, is_target = bits(_ENDURING, _END).astype(np.int64), bits(_SET, _INTENTION) == _SETS.get_loc("off_path")
+    stages = bits(_ENDURING, _END).astype(np.int64)
+    is_target = bits(_SET, _INTENTION) == _SETS.get_loc("off_path")
     columns = {
         "time_s": entries["time_s"],
         "intention": pd.Categorical.from_codes(

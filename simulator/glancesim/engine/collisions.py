@@ -38,7 +38,8 @@ def find_contacts(world: World, index: int) -> None:
             return
         # In mid-step, so that a side impact is as often early as late.
         if other.lanes & vehicle.lanes and in_line(vehicle.lateral, other.lateral, run.time_s + run.step_s / 2):
-            gap_m, closing_mps = gap_between(run, vehicle, other), vehicle.speed_mps - other.speed_mps
+            gap_m = gap_between(run, vehicle, other)
+            closing_mps = vehicle.speed_mps - other.speed_mps
             closing_mps2 = (vehicle.next_speed_mps - other.next_speed_mps - closing_mps) / run.step_s
             ahead_s = 0.0 if gap_m < -_SIDE_ON_M else time_to_contact(max(gap_m, 0.0), closing_mps, closing_mps2)
             if ahead_s <= run.step_s:
@@ -61,7 +62,10 @@ def _slide_mps2(run: Run) -> float:
 
 @rule
 def remove(vehicle: Vehicle) -> None:
-    vehicle.control, vehicle.lanes, vehicle.speed_mps, vehicle.planned_mps2 = Control.GONE, 0, 0.0, 0.0
+    vehicle.control = Control.GONE
+    vehicle.lanes = 0
+    vehicle.speed_mps = 0.0
+    vehicle.planned_mps2 = 0.0
     vehicle.next_event = vehicle.stop_event
 
 
@@ -70,11 +74,13 @@ def _collide(world: World, index: int, ahead: int, gap_m: float, ahead_s: float)
     run: Run = world.runs[0]
     rear: Vehicle = world.vehicles[index]
     front: Vehicle = world.vehicles[ahead]
-    rear_mps, front_mps = speed_in(rear, run.time_s, ahead_s), speed_in(front, run.time_s, ahead_s)
+    rear_mps = speed_in(rear, run.time_s, ahead_s)
+    front_mps = speed_in(front, run.time_s, ahead_s)
     common_mps = (rear.mass_kg * rear_mps + front.mass_kg * front_mps) / (rear.mass_kg + front.mass_kg)
     is_side_on = gap_m < -_SIDE_ON_M
     if rear.control != Control.WRECK or front.control != Control.WRECK:
-        time_s, closing_mps = run.time_s + ahead_s, abs(rear_mps - front_mps)
+        time_s = run.time_s + ahead_s
+        closing_mps = abs(rear_mps - front_mps)
         note(world, index, time_s, Logged.CRASH, ahead)
         world.vehicles[run.subject].outcome.traffic.all_crashes += 1
         _record_blow(rear, front, abs(common_mps - front_mps), is_side_on)
@@ -84,7 +90,8 @@ def _collide(world: World, index: int, ahead: int, gap_m: float, ahead_s: float)
     rear.next_speed_mps = front.next_speed_mps = max(common_mps - slid_mps, 0.0)
     if not is_side_on:
         overshoot_m = max((rear.speed_mps - front.speed_mps) / 2 * run.step_s - gap_m, 0.0)
-        rear.position_m, rear.odometer_m = rear.position_m - overshoot_m, rear.odometer_m - overshoot_m
+        rear.position_m = rear.position_m - overshoot_m
+        rear.odometer_m = rear.odometer_m - overshoot_m
 
 
 @rule
@@ -103,10 +110,18 @@ def _wreck(vehicle: Vehicle, time_s: float, closing_mps: float, delta_v_mps: flo
     if vehicle.control == Control.WRECK:
         return
     outcome = vehicle.outcome
-    outcome.crashed, outcome.impact_s, outcome.traffic.side_impact = True, time_s, is_side_on
-    outcome.impact_speed_mps, outcome.delta_v_mps = closing_mps, delta_v_mps
+    outcome.crashed = True
+    outcome.impact_s = time_s
+    outcome.traffic.side_impact = is_side_on
+    outcome.impact_speed_mps = closing_mps
+    outcome.delta_v_mps = delta_v_mps
     if outcome.brake_onset_s > time_s:
         outcome.brake_onset_s = outcome.brake_inverse_tau = math.nan
-    vehicle.control, vehicle.next_event, vehicle.cruise.next_braking_s = Control.WRECK, vehicle.stop_event, math.inf
-    vehicle.manoeuvre.active, vehicle.lateral.changing, vehicle.cues = False, False, vehicle.cues & ~CHANGING_LANE
-    vehicle.mind.ramp.onset_s, vehicle.system_brake_mps2 = math.inf, 0.0
+    vehicle.control = Control.WRECK
+    vehicle.next_event = vehicle.stop_event
+    vehicle.cruise.next_braking_s = math.inf
+    vehicle.manoeuvre.active = False
+    vehicle.lateral.changing = False
+    vehicle.cues = vehicle.cues & ~CHANGING_LANE
+    vehicle.mind.ramp.onset_s = math.inf
+    vehicle.system_brake_mps2 = 0.0

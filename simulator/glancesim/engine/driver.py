@@ -62,7 +62,9 @@ def _attend(world: World, index: int) -> bool:
     """
     run: Run = world.runs[0]
     vehicle: Vehicle = world.vehicles[index]
-    gaze, time_s, end_s = vehicle.mind.gaze, run.time_s, run.time_s + run.step_s
+    gaze = vehicle.mind.gaze
+    time_s = run.time_s
+    end_s = run.time_s + run.step_s
     is_watched = run.log_mask != 0 or vehicle.is_monitored
     is_steady = min(next_shift_s(gaze), vehicle.next_alert_s) >= end_s
     if is_steady and vehicle.mind.wiring.follows and not (is_watched or gaze.clock.off_path):

@@ -52,7 +52,9 @@ def replay_history(world: World, index: int, key: Key) -> None:
     run: Run = world.runs[0]
     gaze, clock = vehicle.mind.gaze, vehicle.mind.gaze.clock
     off_path, started_s, ends_s = clock.off_path, clock.started_s, clock.ends_s
-    back, from_s, history = 0, started_s, subkey(key, _HISTORY)
+    back = 0
+    from_s = started_s
+    history = subkey(key, _HISTORY)
     while from_s > -vehicle.mind.history_s and not clock.model.step_address:
         back += 1
         from_s -= earlier_glance_s(clock, world.durations, history, back, off_path != (back % 2 == 1))

@@ -23,7 +23,8 @@ class History:
     """Samples of the state at each step, and the log of what happened between them."""
 
     def __init__(self, scene: Scene) -> None:
-        self._scene, self._actors = scene, list(scene.cast.values())
+        self._scene = scene
+        self._actors = list(scene.cast.values())
         self._instants: list[Instant] = []
         self.entries: list[Array] = [blank(Entry, 0)]
 
@@ -33,6 +34,10 @@ class History:
 
     def record(self, sample: Array, outputs: dict[str, Floats]) -> None:
         self._instants.append((sample, outputs))
+
+    def revise_outputs(self, outputs: dict[str, Floats]) -> None:
+        """Plug-ins work their outputs out from the state at a step's start, so they belong to that instant."""
+        self._instants[-1] = self._instants[-1][0], outputs
 
     def trajectories(self, *later: Instant) -> pd.DataFrame:
         samples, outputs = zip(*self._instants, *later, strict=True)

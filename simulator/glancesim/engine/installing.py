@@ -35,14 +35,18 @@ class Installer:
     """The template has a block for each of `plugins_of` each actor, from `first_block` on."""
 
     def __init__(self, template: Template, first_block: int, vehicles: int) -> None:
-        self._template, self._next_block, self._vehicles = template, first_block, vehicles
+        self._template = template
+        self._next_block = first_block
+        self._vehicles = vehicles
         self.outputs: dict[str, Output] = {}
         self.scalings: list[Array] = []
         self.factors: list[Floats] = []
 
     def install(self, actor: Actor, first_vehicle: int, vehicles: Array, installations: Array) -> None:
         """`installations` has a row for each of the actor's systems in each of its vehicles."""
-        rows, keys, minds = slice(first_vehicle, first_vehicle + len(vehicles)), vehicles["key"], vehicles["mind"]
+        rows = slice(first_vehicle, first_vehicle + len(vehicles))
+        keys = vehicles["key"]
+        minds = vehicles["mind"]
         if driver := actor.attending:
             response, glances = driver.response, driver.glances
             own = self._link(response, minds["wiring"]["link"], rows, keys, "driver.response.")

@@ -42,13 +42,16 @@ def weigh_lanes(world: World, index: int) -> None:
         take_in(world, vehicle, EVERY_POINT if vehicle.control == Control.PLAIN else MIRROR, run.time_s)
 
     if plan.go_at_s < math.inf:
-        is_ready, plan.next_thought_s = run.time_s >= plan.go_at_s, max(plan.go_at_s, run.time_s + run.step_s / 2)
+        is_ready = run.time_s >= plan.go_at_s
+        plan.next_thought_s = max(plan.go_at_s, run.time_s + run.step_s / 2)
     else:
         is_busy = on_task(mind.gaze.clock, run.time_s) or mind.gaze.clock.held_from_s < math.inf
         wanted_lane = _best_lane(vehicle, run) if plan.by_choice and not is_busy else 0
         if wanted_lane != plan.wanted_lane:
-            plan.wanted_lane, plan.glances_waited = wanted_lane, 0
-        is_ready, plan.duration_s = wanted_lane != 0 and has_looked(vehicle, run.time_s), mind.lane_changing.duration_s
+            plan.wanted_lane = wanted_lane
+            plan.glances_waited = 0
+        is_ready = wanted_lane != 0 and has_looked(vehicle, run.time_s)
+        plan.duration_s = mind.lane_changing.duration_s
     if (
         is_ready
         and not _is_contested(world, vehicle)
@@ -62,11 +65,13 @@ def weigh_lanes(world: World, index: int) -> None:
 def change_lane(world: World, index: int, lane: int, time_s: float, duration_s: float) -> None:
     vehicle: Vehicle = world.vehicles[index]
     plan = vehicle.mind.plan
-    plan.wanted_lane, plan.go_at_s = 0, math.inf
+    plan.wanted_lane = 0
+    plan.go_at_s = math.inf
     plan.next_thought_s = time_s + duration_s + _SETTLE_S if plan.by_choice else math.inf
     if lane != vehicle.lateral.lane:
         steer_to(vehicle.lateral, lane, time_s, duration_s)
-        vehicle.cues, vehicle.changed_s = vehicle.cues | CHANGING_LANE, time_s
+        vehicle.cues = vehicle.cues | CHANGING_LANE
+        vehicle.changed_s = time_s
         note(world, index, time_s, Logged.LANE_CHANGE, lane)
 
 

@@ -43,5 +43,8 @@ def note(world: World, vehicle: int, time_s: float, kind: Logged, detail: int) -
         world.log_size[0] = size + 1
         if size < len(world.log):
             entry: Entry = world.log[size]
-            entry.run, entry.vehicle, entry.time_s = world.runs[0].number, vehicle, time_s
-            entry.kind, entry.detail = kind, detail
+            entry.run = world.runs[0].number
+            entry.vehicle = vehicle
+            entry.time_s = time_s
+            entry.kind = kind
+            entry.detail = detail

@@ -44,7 +44,8 @@ class Template:
 
     def instance(self) -> tuple[Floats, Floats]:
         """Memory for one thread, and what each run resets it to."""
-        memory, first = self.words.copy(), self.words.copy()
+        memory = self.words.copy()
+        first = self.words.copy()
         for slots in self._pointers:
             first.view(np.int64)[slots] += memory.ctypes.data
         return memory, first
@@ -65,12 +66,15 @@ class Template:
 
     def link(self, links: Array, step_address: int, own: Array) -> None:
         """Point each `Link` at a plug-in's code, and at its own record of that plug-in."""
-        links["step_address"], links["own_address"] = step_address, _WORD * self.slots(own)
+        links["step_address"] = step_address
+        links["own_address"] = _WORD * self.slots(own)
         self._pointers.append(self.slots(links["own_address"]))
 
     def _add_draws(self, target: Array, source: Distribution | Column, owners: Array, purpose: str) -> None:
         draws = blank(Draw, len(target))
-        draws["slot"], draws["owner"], draws["purpose"] = self.slots(target), owners, key_of(purpose)
+        draws["slot"] = self.slots(target)
+        draws["owner"] = owners
+        draws["purpose"] = key_of(purpose)
         if isinstance(source, Column):
             draws["column"] = self._columns.index(source.name)
         else:

@@ -30,4 +30,5 @@ def move(vehicle: Vehicle, run: Run) -> None:
     if (vehicle.accel_mps2 < -BRAKE_LIGHTS_MPS2) != (vehicle.cues & DECELERATING != 0):
         vehicle.cues ^= DECELERATING
         if vehicle.cues & DECELERATING:
-            vehicle.lit_s, vehicle.changed_s = run.time_s, run.time_s + run.step_s
+            vehicle.lit_s = run.time_s
+            vehicle.changed_s = run.time_s + run.step_s

@@ -23,7 +23,8 @@ def place_vehicles(world: World) -> None:
     for index in range(len(vehicles)):
         _place(world, vehicles[index])
         run.longest_m = max(run.longest_m, vehicles[index].length_m)
-        world.order[index], vehicles[index].rank = index, index
+        world.order[index] = index
+        vehicles[index].rank = index
     for index in range(len(vehicles)):
         if not vehicles[index].start.gives_way and vehicles[-1].start.gives_way:
             _make_room(world, vehicles[index])
@@ -47,7 +48,8 @@ def _start_calmly(world: World, vehicle: Vehicle) -> None:
 @rule
 def _place(world: World, vehicle: Vehicle) -> None:
     start, ring_m = vehicle.start, world.runs[0].ring_m
-    vehicle.position_m, vehicle.speed_mps = start.position_m, start.speed_kmh * KMH
+    vehicle.position_m = start.position_m
+    vehicle.speed_mps = start.speed_kmh * KMH
     if start.gives_way:
         vehicle.speed_mps = min(vehicle.speed_mps, start.desired_speed_kmh * KMH)
     if start.anchor != NOBODY:

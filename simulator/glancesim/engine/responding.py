@@ -64,7 +64,9 @@ def weigh_threat(vehicle: Vehicle, run: Run, from_s: float, until_s: float) -> N
     """Over a part of the step in which the eyes stay on one focal point."""
     mind = vehicle.mind
     looming, clock = mind.looming, mind.gaze.clock
-    looming.from_s, looming.until_s, looming.sensed_s = from_s, until_s, run.time_s
+    looming.from_s = from_s
+    looming.until_s = until_s
+    looming.sensed_s = run.time_s
     looming.expected_inverse_tau = vehicle.car.expected_inverse_tau
     looming.inverse_tau_from, looming.theta_dot_from = _optics_in(vehicle, from_s - run.time_s)
     looming.inverse_tau_until, looming.theta_dot_until = _optics_in(vehicle, until_s - run.time_s)

@@ -47,14 +47,16 @@ def neighbour(world: World, vehicle: Vehicle, places: int) -> int:
 def find_lead(world: World, vehicle: Vehicle) -> None:
     """The lead is the nearest vehicle ahead in any lane that the body is in."""
     run: Run = world.runs[0]
-    vehicle.lead, least_m = NOBODY, math.inf
+    vehicle.lead = NOBODY
+    least_m = math.inf
     for places in range(1, ahead_count(world, vehicle) + 1 if vehicle.lanes else 0):
         index = neighbour(world, vehicle, places)
         other: Vehicle = world.vehicles[index]
         if distance(run, vehicle, other) > least_m + run.longest_m:
             return
         if other.lanes & vehicle.lanes and gap_between(run, vehicle, other) < least_m:
-            vehicle.lead, least_m = index, gap_between(run, vehicle, other)
+            vehicle.lead = index
+            least_m = gap_between(run, vehicle, other)
 
 
 @rule
@@ -87,8 +89,10 @@ def keep_order(world: World) -> None:
     for rank in range(1, len(order)):
         index, place = order[rank], rank
         while place > 0 and vehicles[order[place - 1]].position_m > vehicles[index].position_m:
-            order[place], order[place - 1] = order[place - 1], index
-            vehicles[order[place]].rank, vehicles[index].rank = place, place - 1
+            order[place] = order[place - 1]
+            order[place - 1] = index
+            vehicles[order[place]].rank = place
+            vehicles[index].rank = place - 1
             place -= 1
 
 

@@ -17,8 +17,10 @@ from glancesim.models.mind import let_go
 def watch_lead(world: World, vehicle: Vehicle, time_s: float) -> None:
     """Eyes anywhere on-path see whatever is in the lane ahead."""
     mind, lead = vehicle.mind, vehicle.mind.lead
-    lead.vehicle, lead.seen_s = vehicle.lead, time_s
-    lead.rear_m, lead.speed_mps = vehicle.odometer_m + mind.gap_m, mind.lead_speed_mps
+    lead.vehicle = vehicle.lead
+    lead.seen_s = time_s
+    lead.rear_m = vehicle.odometer_m + mind.gap_m
+    lead.speed_mps = mind.lead_speed_mps
     if vehicle.lead != NOBODY:
         notice_cut_in(vehicle, world.vehicles[vehicle.lead], time_s)
 

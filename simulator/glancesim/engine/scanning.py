@@ -12,7 +12,8 @@ from glancesim.models.glances.logit import CUES, FIRST_ADJACENT, FIRST_OFF_PATH,
 from glancesim.models.mind import TICK_S
 
 OCCUPIED, DECELERATING, CHANGING_LANE, STATE_CHANGE, COMPLEX = (1 << cue for cue in Cue)
-MIRROR, _ROADSIDE = int(Focal.MIRROR), int(Focal.ROADSIDE)
+MIRROR = int(Focal.MIRROR)
+_ROADSIDE = int(Focal.ROADSIDE)
 _CRITICAL, _REACTION, _PERCEPTION = range(FIRST_ADJACENT, FIRST_OFF_PATH)
 EVERY_POINT = -1
 _VEHICLES_IN_SIGHT, _MIRROR_REACH_M = 5, 150.0  # assumed
@@ -36,7 +37,8 @@ def take_in(world: World, vehicle: Vehicle, point: int, time_s: float) -> None:
         _take_in_adjacent(world, vehicle, point, time_s)
     if point in (EVERY_POINT, MIRROR):
         _scan_behind(world, vehicle, time_s, True)
-        plan.mirror_s, plan.glances_waited = time_s, 0
+        plan.mirror_s = time_s
+        plan.glances_waited = 0
     if point in (EVERY_POINT, _CRITICAL):
         plan.critical_s = time_s
     if point in (EVERY_POINT, _REACTION):
@@ -45,8 +47,12 @@ def take_in(world: World, vehicle: Vehicle, point: int, time_s: float) -> None:
 
 @rule
 def see(belief: Belief, vehicle: Vehicle, other: Vehicle, index: int, gap_m: float, time_s: float) -> None:
-    belief.lane, belief.vehicle, belief.seen_s = other.lateral.lane, index, time_s
-    belief.rear_m, belief.speed_mps, belief.length_m = vehicle.odometer_m + gap_m, other.speed_mps, other.length_m
+    belief.lane = other.lateral.lane
+    belief.vehicle = index
+    belief.seen_s = time_s
+    belief.rear_m = vehicle.odometer_m + gap_m
+    belief.speed_mps = other.speed_mps
+    belief.length_m = other.length_m
 
 
 @rule
@@ -85,7 +91,9 @@ def _cues_ahead(world: World, vehicle: Vehicle, time_s: float) -> int:
         gap_m = gap_between(run, vehicle, other)
         point = (gap_m > critical_m) + (gap_m > reaction_m) + FIRST_ADJACENT * (other.lanes & vehicle.lanes == 0)
         is_visible = (gap_m <= perception_m) & (other.lanes & in_view != 0)
-        cues |= _cues_of(other, time_s) * is_visible << point * CUES
+        cues |= (_cues_of(other, time_s) * is_visible) << (
+            point * CUES
+        )  # without a branch, which would be mispredicted
     return cues
 
 
@@ -95,15 +103,9 @@ def _take_in_adjacent(world: World, vehicle: Vehicle, point: int, time_s: float)
     run: Run = world.runs[0]
     critical_m, reaction_m, perception_m = domain_ends(vehicle.mind.domains, vehicle.speed_mps)
     from_m = critical_m if point == _REACTION else reaction_m if point == _PERCEPTION else -math.inf
-    to_m = (
-        0.0
-        if point == MIRROR
-        else critical_m
-        if point == _CRITICAL
-        else reaction_m
-        if point == _REACTION
-        else perception_m
-    )
+    to_m = critical_m if point == _CRITICAL else reaction_m if point == _REACTION else perception_m
+    if point == MIRROR:
+        to_m = 0.0
     unseen = _lanes_in_view(vehicle) & ~vehicle.lanes & (2 << run.lanes) - 2
     for places in range(1, ahead_count(world, vehicle) + 1):
         index = neighbour(world, vehicle, places)

@@ -14,7 +14,9 @@ def play_script(world: World, index: int) -> None:
     """Start the events that fall in this step, and plan the acceleration that its manoeuvres add up to."""
     run: Run = world.runs[0]
     vehicle: Vehicle = world.vehicles[index]
-    time_s, end_s, speed_mps = run.time_s, run.time_s + run.step_s, vehicle.speed_mps
+    time_s = run.time_s
+    end_s = run.time_s + run.step_s
+    speed_mps = vehicle.speed_mps
     if vehicle.cruise.next_braking_s < math.inf:
         brake_now_and_then(vehicle.cruise, vehicle.manoeuvre, speed_mps, time_s)
     is_replay_over = vehicle.is_recorded and vehicle.is_taken_over
@@ -50,7 +52,8 @@ def start_look(vehicle: Vehicle, event: Event, at_s: float) -> None:
 
 @rule
 def start_speed_change(vehicle: Vehicle, event: Event) -> None:
-    accel_mps2, target_mps = event.accel_mps2 - event.decel_mps2, event.to_speed_kmh * KMH
+    accel_mps2 = event.accel_mps2 - event.decel_mps2
+    target_mps = event.to_speed_kmh * KMH
     if math.isnan(target_mps):
         target_mps = 0.0 if accel_mps2 < 0 else math.inf
     begin(vehicle.manoeuvre, accel_mps2, target_mps)
@@ -63,7 +66,8 @@ def start_lane_change(world: World, index: int, event: Event, at_s: float) -> No
         change_lane(world, index, event.lane, at_s, event.duration_s)
     else:
         plan = world.vehicles[index].mind.plan
-        plan.wanted_lane, plan.duration_s = event.lane, event.duration_s
+        plan.wanted_lane = event.lane
+        plan.duration_s = event.duration_s
         plan.go_at_s = plan.next_thought_s = at_s + event.look_first_s
 
 

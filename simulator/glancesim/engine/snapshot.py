@@ -38,18 +38,27 @@ def snapshot(world: World, samples: Array) -> None:
         vehicle: Vehicle = world.vehicles[index]
         sample: Sample = samples[index]
         mind, offset_m = vehicle.mind, vehicle.lateral.offset_m
-        sample.time_s, sample.vehicle, sample.lead = time_s, index, vehicle.lead
-        sample.lane, sample.lateral_m = centre_lane(vehicle.lateral), offset_m - LANE_WIDTH_M
-        sample.position_m, sample.speed_mps = vehicle.position_m, vehicle.speed_mps
-        sample.accel_mps2, sample.wanted_lane = vehicle.accel_mps2, mind.plan.wanted_lane
-        sample.crashed, sample.on_road = vehicle.outcome.crashed, vehicle.control != Control.GONE
-        sample.gap_m, sample.inverse_tau = gap_ahead(world, vehicle), 0.0
+        sample.time_s = time_s
+        sample.vehicle = index
+        sample.lead = vehicle.lead
+        sample.lane = centre_lane(vehicle.lateral)
+        sample.lateral_m = offset_m - LANE_WIDTH_M
+        sample.position_m = vehicle.position_m
+        sample.speed_mps = vehicle.speed_mps
+        sample.accel_mps2 = vehicle.accel_mps2
+        sample.wanted_lane = mind.plan.wanted_lane
+        sample.crashed = vehicle.outcome.crashed
+        sample.on_road = vehicle.control != Control.GONE
+        sample.gap_m = gap_ahead(world, vehicle)
+        sample.inverse_tau = 0.0
         if vehicle.lead != NOBODY:
             closing_mps = vehicle.speed_mps - world.vehicles[vehicle.lead].speed_mps
             sample.inverse_tau = closing_mps / sample.gap_m if sample.gap_m > 1e-6 else math.nan
         sample.believed_gap_m = sample.believed_lead_speed_mps = sample.evidence = math.nan
-        sample.focal_point, sample.braking = -1, mind.ramp.onset_s <= time_s
+        sample.focal_point = -1
+        sample.braking = mind.ramp.onset_s <= time_s
         if vehicle.control <= Control.CONFLICT:
-            sample.evidence, sample.focal_point = mind.evidence, mind.gaze.focus.point
+            sample.evidence = mind.evidence
+            sample.focal_point = mind.gaze.focus.point
             sample.believed_gap_m = believed_gap(mind.lead, vehicle.odometer_m, time_s)
             sample.believed_lead_speed_mps = mind.lead.speed_mps if mind.lead.vehicle != NOBODY else math.nan

@@ -56,7 +56,8 @@ def start(world: World, number: int) -> None:
         sort_script(world, vehicle)
         look_ahead(world, vehicle)
         vehicle.outcome.case = case
-        vehicle.outcome.start_speed_mps, vehicle.outcome.start_gap_m = vehicle.speed_mps, vehicle.mind.gap_m
+        vehicle.outcome.start_speed_mps = vehicle.speed_mps
+        vehicle.outcome.start_gap_m = vehicle.mind.gap_m
         if index == run.subject and run.rare_events.glances:
             _start_tilt(run, vehicle, key)
         if vehicle.control <= Control.PLAIN:
@@ -115,7 +116,8 @@ def _start_routine(world: World, vehicle: Vehicle, key: Key) -> None:
     keeps_gap = math.isnan(mind.following.headway_s) and not (vehicle.start.gives_way or world.runs[0].is_uneventful)
     start_following(mind.following)
     watch_lead(world, vehicle, 0.0)
-    mind.surprising, mind.desired_mps = True, vehicle.start.desired_speed_kmh * KMH
+    mind.surprising = True
+    mind.desired_mps = vehicle.start.desired_speed_kmh * KMH
     if math.isnan(mind.desired_mps):
         mind.desired_mps = _speed_as_placed(vehicle)
     if keeps_gap and vehicle.speed_mps > 0:
@@ -152,7 +154,8 @@ def _start_driver(world: World, index: int, key: Key, posterior_chance: float) -
     car.desired_speed_mps = _set_speed(vehicle)
     car.objects_address = run.objects_address
     if equip(world, vehicle, key):
-        mind.first_population, mind.populations = mind.first_automated, mind.automated
+        mind.first_population = mind.first_automated
+        mind.populations = mind.automated
     draw = int(posterior_chance * mind.populations)
     vehicle.outcome.posterior_draw = draw
     take_resample(mind.gaze.clock.habits.observed_off, world.durations, draw)

@@ -41,12 +41,15 @@ class Simulation:
         self, scene: Scene, origin: Origin, record_every_s: float | None = None, log_choices: bool = False
     ) -> None:
         check_whole("run", origin.run, 0, LAST_RUN)
-        self.scene, self.origin, self.names = scene, origin, list(scene.cast)
+        self.scene = scene
+        self.origin = origin
+        self.names = list(scene.cast)
         self.index = {name: index for index, name in enumerate(self.names)}
         self._record_every = _steps_per_sample(scene, record_every_s)
         self._blueprint = Blueprint(scene)
         self._log = tuple(kind for kind in Logged if log_choices or kind != Logged.CHOICE)
-        self.world, self.steps = self._started(), 0
+        self.world = self._started()
+        self.steps = 0
         self._over = self.world.runs["over"]
         self._advance = specialised(advance, self.world, 1)
         self._snapshot = specialised(snapshot, self.world, blank(Sample))
@@ -83,12 +86,15 @@ class Simulation:
 
     def step(self) -> None:
         self._advance(self.world, 1)
-        self.steps, self._sample = self.steps + 1, None
+        self.steps = self.steps + 1
+        self._sample = None
         if size := self.world.log_size[0]:
             if size > len(self.world.log):
                 raise InputError(f"{size} glances and events fell in one step, which is more than a model can log")
             self.history.entries.append(self.world.log[:size].copy())
             self.world.log_size[0] = 0
+        if self._blueprint.outputs and (self.steps - 1) % self._record_every == 0:
+            self.history.revise_outputs(self.outputs)
         if self.steps % self._record_every == 0:
             self.history.record(self.sample, self.outputs)
 
@@ -186,7 +192,8 @@ class Simulation:
             self.world.runs["hazard_s"] = min(self.world.runs["hazard_s"][0], hazard_s)
             return
         # With nothing scripted, the hazard was taken to begin at once. The run so far must not have depended on that.
-        again, sample = self._again(hazard_s), blank(Sample, len(self.names))
+        again = self._again(hazard_s)
+        sample = blank(Sample, len(self.names))
         self._snapshot(again, sample)
         for name in ("position_m", "speed_mps"):
             for index in np.flatnonzero(np.abs(sample[name] - self.sample[name]) > _UNCHANGED):
@@ -194,7 +201,9 @@ class Simulation:
                     f"with nothing scripted, the hazard was taken to begin at 0 s, and '{self.names[index]}' has "
                     "driven differently for it; give this command before the first step, with at_s or when"
                 )
-        self.world, self._over, self._has_manoeuvre = again, again.runs["over"], True
+        self.world = again
+        self._over = again.runs["over"]
+        self._has_manoeuvre = True
 
     def _again(self, hazard_s: float) -> World:
         """The world as it would be now, had the hazard been expected at this time."""

@@ -34,7 +34,7 @@ def assist(world: World, index: int) -> None:
     vehicle.mind.is_cruising = not (math.isnan(car.cruise_mps2) or vehicle.is_taken_over)
     vehicle.mind.trusted_mps2 = car.trusted_mps2 if vehicle.mind.is_cruising else 0.0
     if vehicle.mind.is_cruising and not vehicle.commanded:
-        most_mps2 = 0.0 if vehicle.control == Control.CONFLICT else vehicle.mind.max_accel_mps2
+        most_mps2 = 0.0 if vehicle.control == Control.CONFLICT else min(vehicle.mind.max_accel_mps2, run.friction_mps2)
         vehicle.planned_mps2 = min(max(car.cruise_mps2, -run.friction_mps2), most_mps2)
     if car.brake_mps2 > 0 and vehicle.system_brake_mps2 == 0:
         note(world, index, run.time_s, Logged.SYSTEM_BRAKE, 0)
@@ -47,7 +47,8 @@ def assist(world: World, index: int) -> None:
 @rule
 def inform_monitors(world: World, vehicle: Vehicle, point: int, time_s: float) -> None:
     """The gaze has moved to another area."""
-    vehicle.next_alert_s, vehicle.mind.monitored_point = math.inf, point
+    vehicle.next_alert_s = math.inf
+    vehicle.mind.monitored_point = point
     for slot in range(vehicle.first_installation, vehicle.stop_installation):
         installation: Installation = world.installations[slot]
         if installation.watches:
@@ -59,7 +60,8 @@ def inform_monitors(world: World, vehicle: Vehicle, point: int, time_s: float) -
 def sound_alerts(world: World, index: int, time_s: float) -> None:
     """Sound the alerts that are due. Those in a monitor's history act, but are not counted."""
     vehicle: Vehicle = world.vehicles[index]
-    outcome, vehicle.next_alert_s = vehicle.outcome, math.inf
+    outcome = vehicle.outcome
+    vehicle.next_alert_s = math.inf
     for slot in range(vehicle.first_installation, vehicle.stop_installation):
         installation: Installation = world.installations[slot]
         alert = installation.alert
@@ -104,8 +106,10 @@ def _inform(world: World, vehicle: Vehicle, installation: Installation, time_s: 
 @rule
 def _queue_alert(vehicle: Vehicle, queued: Alert, alert: Alert, earliest_s: float) -> None:
     if alert.at_s < queued.at_s:
-        queued.at_s, queued.compliance = max(alert.at_s, earliest_s, 0.0), alert.compliance
-        queued.eyes_back_s, queued.brake_after_s = alert.eyes_back_s, alert.brake_after_s
+        queued.at_s = max(alert.at_s, earliest_s, 0.0)
+        queued.compliance = alert.compliance
+        queued.eyes_back_s = alert.eyes_back_s
+        queued.brake_after_s = alert.brake_after_s
         queued.is_silent = alert.is_silent
         vehicle.next_alert_s = min(vehicle.next_alert_s, queued.at_s)
     alert.at_s = math.inf
@@ -114,7 +118,8 @@ def _queue_alert(vehicle: Vehicle, queued: Alert, alert: Alert, earliest_s: floa
 @rule
 def _heed(world: World, vehicle: Vehicle, installation: Installation) -> None:
     mind, alert, camera = vehicle.mind, installation.alert, installation.camera
-    at_s, alert.at_s = alert.at_s, math.inf
+    at_s = alert.at_s
+    alert.at_s = math.inf
     if installation.watches:
         if heeds(mind.heeding_monitors, at_s, camera.compliance):
             break_sequence(mind.gaze.clock, at_s + unless_given(camera.eyes_back_s, mind.warning.eyes_back_s))

@@ -61,13 +61,16 @@ def _is_behind(run: Run, one: Vehicle, other: Vehicle) -> bool:
 
 @rule
 def _reached_s(run: Run, trigger: Trigger, rear: Vehicle, front: Vehicle) -> float:
-    gap_m, closing_mps = gap_between(run, rear, front), rear.speed_mps - front.speed_mps
+    gap_m = gap_between(run, rear, front)
+    closing_mps = rear.speed_mps - front.speed_mps
     next_closing_mps = rear.next_speed_mps - front.next_speed_mps
     next_gap_m = gap_m - (closing_mps + next_closing_mps) / 2 * run.step_s
     if trigger.condition == Condition.GAP:
-        spare_m, next_spare_m = gap_m - trigger.level, next_gap_m - trigger.level
+        spare_m = gap_m - trigger.level
+        next_spare_m = next_gap_m - trigger.level
     elif next_closing_mps > 0:
-        spare_m, next_spare_m = gap_m - trigger.level * closing_mps, next_gap_m - trigger.level * next_closing_mps
+        spare_m = gap_m - trigger.level * closing_mps
+        next_spare_m = next_gap_m - trigger.level * next_closing_mps
     else:
         return math.inf
     if spare_m <= 0:
@@ -93,7 +96,9 @@ def _begin_hazard(world: World, at_s: float) -> None:
 def _start(world: World, trigger: Trigger) -> None:
     run: Run = world.runs[0]
     vehicle: Vehicle = world.vehicles[trigger.owner]
-    event, at_s, end_s = trigger.event, trigger.due_s, run.time_s + run.step_s
+    event = trigger.event
+    at_s = trigger.due_s
+    end_s = run.time_s + run.step_s
     if vehicle.control >= Control.WRECK:
         return
     if event.action == Action.LOOK:

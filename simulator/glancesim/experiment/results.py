@@ -14,7 +14,7 @@ from glancesim.experiment.storing import STUDY_FILE
 from glancesim.files.folders import REPORT, open_provenance
 from glancesim.files.spreadsheets import read_csv
 from glancesim.files.stored import Stored
-from glancesim.models.registry import Plugins
+from glancesim.models.registry import Plugins, Registry
 from glancesim.study.loading import read_draft
 from glancesim.study.schema import Study
 
@@ -91,9 +91,12 @@ class Result(Stored):
         return changed.assign(change=change).set_index("run").sort_index()[["change", "impact_speed_mps"]]
 
     def study(self, systems: Plugins = ()) -> Study:
-        """The study as it was run. Pass any classes of your own that it used."""
+        """The study as it was run. If it was loaded, pass any classes of your own that it used."""
         self._refuse_changed([STUDY_FILE, *self.provenance["inputs"]])
-        return replace(read_draft(self.folder / STUDY_FILE, systems), name=self.provenance["study"]).as_it_stands()
+        return replace(
+            read_draft(self.folder / STUDY_FILE, Registry(self.plugins).renewed_by(systems).own),
+            name=self.provenance["study"],
+        ).as_it_stands()
 
     @cached_property
     def _by_metric(self) -> dict[str, pd.DataFrame]:

@@ -14,10 +14,11 @@ from glancesim.files.folders import sha256
 
 @dataclass(frozen=True)
 class Stored:
-    """A folder, with its record of itself."""
+    """A folder, with its record of itself. `plugins` are the user's classes, in the process that made it."""
 
     folder: Path
     provenance: dict[str, Any] = field(repr=False)
+    plugins: tuple[Any, ...] = field(default=(), repr=False, compare=False)
 
     def path(self, name: str) -> Path:
         if not (self.folder / name).is_file():

@@ -69,7 +69,9 @@ def pooled_metrics(reference: Posterior) -> pd.DataFrame:
     """Metrics of sequences over all drivers: the posterior mean, and its 95% interval."""
     grids = {"off": np.linspace(0, 6, 121), "on": np.linspace(0, SEQUENCE_BREAK_S, 61)}
     grids |= {"ttt": np.linspace(0, 30, 61), "prc": np.linspace(0, 1, 41)}
-    cdfs = {name: pooled_cdf(reference, name + "_path" * (name in ("off", "on")), grids[name]) for name in grids}
+    cdfs = {
+        name: pooled_cdf(reference, f"{name}_path" if name in ("off", "on") else name, grids[name]) for name in grids
+    }
 
     def quantile(name: str, share: float) -> list[float]:
         return [np.interp(share, cdf, grids[name]) for cdf in cdfs[name]]

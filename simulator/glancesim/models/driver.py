@@ -61,7 +61,8 @@ class Driver(Parameters):
         """With another response model at its defaults. Under its own model, its settings stay in force."""
         if model is type(self.response):
             return self
-        braking, chosen = _braking_for(model), chosen_braking(self.braking.as_table())
+        braking = _braking_for(model)
+        chosen = chosen_braking(self.braking.as_table())
         kept = {key: value for key, value in chosen.items() if key in braking.key_names()}
         return self.model_copy(update={"response": model(), "braking": braking.model_validate(kept)})
 

@@ -37,8 +37,10 @@ _COMPILING = threading.Lock()
 
 def code_of(plugin: type[Plugin], method: str = "step", interface: Interface | None = None) -> Code:
     """A user's method is compiled again whenever it, or anything that it reads, has changed."""
-    function, interface = getattr(plugin, method), interface or plugin.interface
-    own, given = dtype_of(plugin), without(interface.record, frozenset(interface.hidden))
+    function = getattr(plugin, method)
+    interface = interface or plugin.interface
+    own = dtype_of(plugin)
+    given = without(interface.record, frozenset(interface.hidden))
     if is_ours(plugin.__module__):
         return Code(_ours(function, own, given).address, source_hash())
     snapshot = snapshot_of(function)

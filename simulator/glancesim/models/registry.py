@@ -66,18 +66,22 @@ class Registry:
         return {plugin.key(): plugin for plugin in (*_OURS, *self.own) if issubclass(plugin, kind)}
 
     def including(self, plugins: Iterable[type[Plugin]]) -> "Registry":
-        """With these too. Each replaces an earlier class of the user's with its name, as a notebook cell would."""
+        """With these too. No two classes of a kind may share a name."""
         if isinstance(plugins, type):
             raise InputError(f"systems takes a list; write systems=[{plugins.__name__}]")
-        added: dict[tuple[type, str], type[Plugin]] = {}
+        registry = self
         for plugin in plugins:
             kind, key = _place_of(plugin)
-            if plugin in _OURS:
-                continue
-            if key in (*BUILT_IN.of(kind), *_KEYS_OF_A_TREATMENT) or added.get((kind, key), plugin) is not plugin:
+            known = registry.of(kind).get(key)
+            if key in _KEYS_OF_A_TREATMENT or known not in (None, plugin):
                 raise InputError(f"the key '{key}' is taken; rename the class {plugin.__name__}")
-            added[kind, key] = plugin
-        return Registry(tuple(({_place_of(plugin): plugin for plugin in self.own} | added).values()))
+            registry = registry if known else Registry((*registry.own, plugin))
+        return registry
+
+    def renewed_by(self, plugins: Plugins) -> "Registry":
+        """With these too, each in place of any of the user's with its name, as when a notebook's cell is run again."""
+        new = BUILT_IN.including(plugins)
+        return new.including(own for own in self.own if _place_of(own) not in map(_place_of, new.own))
 
 
 BUILT_IN = Registry()

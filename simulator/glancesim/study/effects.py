@@ -13,7 +13,7 @@ from glancesim.models.driver import Driver
 from glancesim.models.glances.logit import TARGET_TERMS
 from glancesim.models.plugins import DriverModel
 from glancesim.parameters import Parameters
-from glancesim.study.overrides import Place
+from glancesim.study.keys import Place
 from glancesim.study.schema import Study
 from glancesim.study.scripts import idle_events
 

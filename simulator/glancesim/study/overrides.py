@@ -1,12 +1,10 @@
 """Changing part of a study: by `--set`, and by a treatment that alters the driver."""
 
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from glancesim.compiled.distributions import is_distribution
-from glancesim.errors import InputError
 from glancesim.models.driver import DEFAULT_RESPONSE
 from glancesim.models.driving.following import Following
 from glancesim.models.glances.glance_model import GlanceModel
@@ -16,11 +14,7 @@ from glancesim.models.responses.calibrations import BUNDLED
 from glancesim.models.responses.response import Response
 from glancesim.models.systems.system import System
 from glancesim.parameters import Parameters
-
-Table = dict[str, Any]
-
-Place = tuple[str, ...]
-"""The keys that lead to a table."""
+from glancesim.study.keys import Place, Table, without
 
 _RESPONSE, _GLANCES = ("driver", "response"), ("driver", "glances")
 
@@ -41,9 +35,29 @@ def merge(
             old, value = _as_table(old), _as_table(value)
         elif inner[-2:] == _GLANCES and isinstance(value, dict):
             old = _as_table(old) if str(old) in registry.of(GlanceModel) else old
-        is_merged = isinstance(old, dict) and isinstance(value, dict) and not is_distribution(value)
-        merged[key] = merge(old, value, registry, inner) if isinstance(old, dict) and is_merged else value
+        if isinstance(old, dict) and isinstance(value, dict) and not is_distribution(value):
+            value = merge(old, value, registry, inner)
+        merged[key] = value
     return merged
+
+
+def changes_from(base: Table, driver: Table) -> Table:
+    """What `merge` needs to make this driver of that one."""
+    changes = {}
+    for key, own in driver.items():
+        usual = base.get(key)
+        if _is_alike(own, usual):
+            own = {name: value for name, value in own.items() if value != base[key][name]}
+        if driver[key] != usual:
+            changes[key] = own
+    return changes
+
+
+def _is_alike(one: Any, other: Any) -> bool:
+    """Whether two tables are of one model, and have the same keys."""
+    if not (isinstance(one, dict) and isinstance(other, dict) and one.keys() == other.keys()):
+        return False
+    return all(one.get(key) == other.get(key) for key in ("model", "calibration", "file"))
 
 
 def rivals_of(key: str, table: Mapping[str, Any], place: Place, registry: Registry) -> list[str]:
@@ -100,58 +114,8 @@ def _model(response: Any) -> Any:
     return response.get("model") if isinstance(response, Mapping) else response
 
 
-def nest(key: str, value: Any) -> Table:
-    """`nest("a.b", 1)` is `{"a": {"b": 1}}`. Parts of the key may be quoted, as in TOML."""
-    try:
-        nested = inner = tomllib.loads(f"{key} = 0")
-    except (tomllib.TOMLDecodeError, RecursionError):
-        raise InputError(f"{key!r:.60} is not a key; write it like conflict.speed_kmh") from None
-    while isinstance(inner[last := next(iter(inner))], dict):
-        inner = inner[last]
-    inner[last] = value
-    return nested
-
-
-def place_of(key: str) -> Place:
-    """The parts of a dotted key."""
-    parts, table = [], nest(key, None)
-    while table is not None:
-        [(part, table)] = table.items()
-        parts.append(part)
-    return tuple(parts)
-
-
-def at(table: Any, place: Place) -> Any:
-    """The value at a place, or None."""
-    for part in place:
-        table = table.get(part) if isinstance(table, Mapping) else None
-    return table
-
-
-def without(table: Table, place: Place) -> Table:
-    first, *rest = place
-    kept = {key: value for key, value in table.items() if key != first}
-    return table | {first: without(table[first], tuple(rest))} if rest else kept
-
-
 def sampling_overrides(runs: int | None, seed: int | None, precision: float | None, rare_events: bool) -> Table:
     """The keys that the options of `run` and `sweep` stand for. Beside a precision, `runs` is its limit."""
     limit = "runs" if precision is None else "precision.max_runs"
     keys: Table = {"precision.points": precision, limit: runs, "seed": seed, "rare_events": {} if rare_events else None}
     return {key: value for key, value in keys.items() if value is not None}
-
-
-def parse_setting(written: str) -> tuple[str, Any]:
-    """Split KEY=VALUE."""
-    key, equals, value = written.partition("=")
-    if not equals or not value.strip():
-        raise InputError(f"--set {written}: write KEY=VALUE, such as conflict.speed_kmh=80")
-    return key.strip(), parse_value(value)
-
-
-def parse_value(written: str) -> Any:
-    """A TOML value, or else plain text."""
-    try:
-        return tomllib.loads(f"value = {written}")["value"]
-    except (ValueError, RecursionError):
-        return written.strip()

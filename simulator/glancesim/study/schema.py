@@ -14,7 +14,7 @@ from glancesim.glance_data.extractor import VtsRules
 from glancesim.models.driver import Driver
 from glancesim.models.glances.rare_events import RareEvents
 from glancesim.models.plugins import Plugin
-from glancesim.models.registry import registry_in
+from glancesim.models.registry import BUILT_IN, Registry, registry_in
 from glancesim.models.systems.system import System
 from glancesim.parameters import Parameters, key_error, number
 from glancesim.study.cases import CaseTable
@@ -111,6 +111,11 @@ class Study(Parameters):
         """Those of the user's classes."""
         models = [model for driver in self.drivers for model in (driver.response, driver.glances)]
         return [plugin for plugin in (*self.systems, *models) if not is_ours(type(plugin).__module__)]
+
+    @property
+    def registry(self) -> Registry:
+        """With the user's classes that it uses."""
+        return BUILT_IN.including(map(type, self.own_plugins))
 
     def runs_for_sensitivity(self, runs: int, is_plausible: bool = False) -> int:
         """By default a twentieth of the runs made, but enough to show a change of several points.

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from glancesim.compiled.distributions import support
 from glancesim.engine.scene import Scene, is_manoeuvre
 from glancesim.study.events import Accelerate, Brake, ChangeLane, TimedEvent
-from glancesim.study.overrides import Place
+from glancesim.study.keys import Place
 from glancesim.study.schema import Study
 from glancesim.study.vehicles import Agency, Vehicle
 

@@ -38,7 +38,7 @@ def closed_loop(plan: Plan) -> Check:
         )
         for name, role in _ROLES.items():
             mean, low, high = paper.T[name]
-            excuse = "known misfit" * (name == "prc_phi")
+            excuse = "known misfit" if name == "prc_phi" else ""
             findings.append(Finding(f"{condition}: {name}", found[name], mean, low, high, role, excuse))
     method = (
         f"For each condition, {studies} studies of {_DRIVERS} drivers drove routinely on an open road for "

@@ -44,7 +44,9 @@ def coverage(plan: Plan, count: int) -> Check:
     low, high = np.array(stats.binom.interval(1 - FALSE_ALARM, count, 0.95)) / count
     low, high = min(low, _COVERAGE[0]), max(high, _COVERAGE[1])
     findings = [
-        Finding(f"coverage of {name}", share, 0.95, low, high, excuse="not identified" * (name in _NOT_IDENTIFIED))
+        Finding(
+            f"coverage of {name}", share, 0.95, low, high, excuse="not identified" if name in _NOT_IDENTIFIED else ""
+        )
         for name, share in shares.items()
     ]
     method = (

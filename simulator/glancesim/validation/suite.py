@@ -53,7 +53,9 @@ class Validation:
     @property
     def verdict(self) -> str:
         passed, left_out = sum(check.passed for check in self.checks.values()), len(CHECKS) - len(self.checks)
-        counted = f"{passed} of {len(self.checks)} checks passed" + f"; {left_out} were not run" * (left_out > 0)
+        counted = f"{passed} of {len(self.checks)} checks passed"
+        if left_out:
+            counted += f"; {left_out} were not run"
         return f"{'Passed' if self.passed else 'FAILED'}: {counted}."
 
     @property

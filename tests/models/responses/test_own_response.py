@@ -94,3 +94,12 @@ def test_the_commands_take_a_users_model(recordings):
     assert "The response: fuzzy_safety" in done.stdout, done.stderr
     done = cli("onsets", "mine/conflicts.csv", "--plugin", PLUGIN, "--response", "fuzzy_safety", "--response", "mine")
     assert re.findall(r"(\w+) +\d+ of \d+", done.stdout) == ["fuzzy_safety", "mine"], done.stderr
+
+
+def test_a_class_is_never_taken_for_another_or_left_unused():
+    twin = type("Simple", (Pulses,), {"__module__": __name__})
+    treatments = {f"treatments.{name}": {"driver": {"response": own}} for name, own in (("a", Simple), ("b", twin))}
+    with pytest.raises(gs.InputError, match="the key 'simple' is taken"):
+        gs.load_study("rear-end", treatments)
+    with pytest.raises(gs.InputError, match="nothing uses 'simple'"):
+        gs.load_study("rear-end", systems=[Simple])

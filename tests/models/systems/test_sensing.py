@@ -43,6 +43,8 @@ def test_a_system_senses_the_vehicles_around(ring):
     road.run(5)
     sensed = [ego.outcome[f"census.{name}"] for name in Census.outputs()]
     assert sensed == pytest.approx([4, 80, -20, -3.5, -3.5 * np.pi / 8])
+    own = road.trajectories.query("vehicle == 'ego'")[:-1]
+    assert own["census.ahead_m"].to_numpy() == pytest.approx(own.gap_m)
     assert road.trajectories.groupby("vehicle", observed=True)["census.around"].max().dropna().to_dict() == {"ego": 4}
 
 

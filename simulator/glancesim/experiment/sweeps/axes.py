@@ -17,7 +17,7 @@ from glancesim.errors import InputError, suggestion
 from glancesim.models.plugins import Plugin
 from glancesim.parameters import ASSUMED, Parameters, Spec
 from glancesim.study.effects import Effects
-from glancesim.study.overrides import parse_value, place_of
+from glancesim.study.keys import parse_value, place_of
 from glancesim.study.schema import Study
 
 MAX_CELLS = 100_000

@@ -21,7 +21,7 @@ from glancesim.experiment.sweeps.plan import Plan, pack, unpack
 from glancesim.experiment.sweeps.reuse import Memo, ReusingWorkers
 from glancesim.experiment.workers import Progress, warm_up
 from glancesim.models.registry import Registry
-from glancesim.study.loading import Draft
+from glancesim.study.draft import Draft
 from glancesim.study.schema import Study
 
 SUMMARY_COLUMNS, CASE_COLUMNS = ("treatment", *Estimate._fields), ("case_low", "case_high")

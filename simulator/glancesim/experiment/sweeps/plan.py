@@ -19,8 +19,8 @@ from glancesim.experiment.workers import Progress
 from glancesim.models.linking import identity_of
 from glancesim.models.plugins import Plugin
 from glancesim.models.registry import BUILT_IN, Registry
-from glancesim.study.loading import Draft
-from glancesim.study.overrides import nest
+from glancesim.study.draft import Draft
+from glancesim.study.keys import nest
 from glancesim.study.schema import Study
 
 CHECKING = "Checking the cells"
@@ -94,7 +94,9 @@ def _design(draft: Draft, vary: Mapping[str, Any], kind: str, samples: int | Non
 
 def _cell(draft: Draft, overrides: dict[str, Any]) -> Study:
     settings = ", ".join(f"{key}={label(value):.60}" for key, value in list(overrides.items())[:4])
-    where = f"{draft.where} with {settings}{', …' * (len(overrides) > 4)}" if overrides else draft.where
+    if len(overrides) > 4:
+        settings += ", …"
+    where = f"{draft.where} with {settings}" if overrides else draft.where
     changed = replace(draft, where=where).changed(overrides)
     for key, value in overrides.items():
         if not all(_holds(changed.table, nest(each, value)) for each in draft.keys_for(key)):

@@ -17,8 +17,8 @@ from glancesim.experiment.sweeps.designs import SENSITIVITY
 from glancesim.experiment.sweeps.sensitivity import COLUMNS, sobol_indices
 from glancesim.files.folders import REPORT, open_provenance
 from glancesim.files.stored import Stored
-from glancesim.models.registry import BUILT_IN, Plugins
-from glancesim.study.loading import Draft
+from glancesim.models.registry import Plugins, Registry
+from glancesim.study.draft import Draft
 from glancesim.study.schema import Study
 
 SWEEP_FORMAT = 1
@@ -125,4 +125,6 @@ class SweepResult(Stored):
         self._refuse_changed(self.provenance["inputs"])
         [text] = pd.read_parquet(self.path(STUDIES), columns=["study"], filters=[("cell", "==", cell)]).study
         name = f"{self.provenance['study']}-cell-{cell}"
-        return Draft(name, json.loads(text), self.folder, BUILT_IN.including(systems), name).as_it_stands()
+        return Draft(
+            name, json.loads(text), self.folder, Registry(self.plugins).renewed_by(systems), name
+        ).as_it_stands()

@@ -78,7 +78,10 @@ def _described(axis: Axis) -> dict[str, Any]:
     span = axis.values
     is_log = isinstance(span, Between) and span.log
     values = f"{span.low:g} to {span.high:g}" if isinstance(span, Between) else ", ".join(map(label, span[:12]))
-    values += ", on a log scale" * is_log + ", …" * (isinstance(span, list) and len(span) > 12)
+    if is_log:
+        values += ", on a log scale"
+    elif isinstance(span, list) and len(span) > 12:
+        values += ", …"
     unit, source = (axis.spec.unit, axis.spec.source) if axis.spec else ("", "")
     if axis.scaled:
         values, unit = f"{values} times {axis.scaled} {unit}", "factor"

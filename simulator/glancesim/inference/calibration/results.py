@@ -114,12 +114,12 @@ def calibrate_driver(
     drives = read_drives(path, on_path)
     check_units(drives, path)
     ticks, sensors = following(drives)
-    presses, drivers = _enough(Presses.found_in(ticks), path), pd.Index(drives.driver.unique())
+    presses, drivers = Presses.found_in(ticks), pd.Index(drives.driver.unique())
     conflicts, fold_of, glances = Conflicts.among(presses), folds_of(drivers, seed), GlanceFit(drives, drivers)
     weightings = np.array([np.ones(len(drivers)), *resampled_weights(len(drivers), seed)])
     fit: ResponseFit | SimulatedFit
     if model is Naturalistic:
-        fit, unsettled = ResponseFit(presses, drivers), []
+        fit, unsettled = ResponseFit(_enough(presses, path), drivers), []
         _check_ranges(fit.estimates(weightings[0]), path)
     else:
         fit = SimulatedFit(model, names, _enough_conflicts(conflicts, path), drivers, weightings, seed, progress)

@@ -65,7 +65,7 @@ class LogitFit:
                 f"{term} {origin} → {to}".strip(" →") for term, origin, to in sorted(rows, key=lambda r: r[1] != "")
             ]
             if names:
-                listed = ", ".join(names[:8]) + f" and {len(names) - 8} more" * (len(names) > 8)
+                listed = ", ".join(names[:8]) + (f" and {len(names) - 8} more" if len(names) > 8 else "")
                 notes.append(f"{status.capitalize()}: {listed}. {meaning}")
         return notes
 

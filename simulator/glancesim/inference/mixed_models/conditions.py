@@ -45,8 +45,9 @@ class ConditionData:
                 'without a fit: driver.glances = { file = "…", condition = "…" }'
             )
         if not MIN_DRIVERS <= len(self.drivers) <= MAX_DRIVERS:
+            drivers = "1 driver" if len(self.drivers) == 1 else f"{len(self.drivers):,} drivers"
             return (
-                f"has sequences from {len(self.drivers):,} driver{'s' * (len(self.drivers) != 1)}, where a fit of how "
+                f"has sequences from {drivers}, where a fit of how "
                 f"drivers differ takes {MIN_DRIVERS} to {MAX_DRIVERS:,}; check the driver column"
             )
         for model in GLMMS:

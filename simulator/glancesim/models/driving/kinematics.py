@@ -53,7 +53,9 @@ def time_to_inverse_tau(
     level: float, gap_m: float, speed_mps: float, lead_speed_mps: float, lead_accel_mps2: float
 ) -> float:
     """When τ⁻¹ reaches a level, at a constant speed behind a lead that brakes on. At infinity that is contact."""
-    tau_s, closing_mps, lead_decel = 1 / level, speed_mps - lead_speed_mps, max(-lead_accel_mps2, 0.0)
+    tau_s = 1 / level
+    closing_mps = speed_mps - lead_speed_mps
+    lead_decel = max(-lead_accel_mps2, 0.0)
     spare_m = gap_m - tau_s * closing_mps
     time_s = time_to_contact(spare_m, closing_mps + tau_s * lead_decel, lead_decel) if spare_m > 0 else 0.0
     if lead_decel * time_s > lead_speed_mps:  # the lead has stopped by then
@@ -64,7 +66,8 @@ def time_to_inverse_tau(
 @rule
 def required_decel(gap_m: float, speed_mps: float, lead_speed_mps: float, lead_accel_mps2: float) -> float:
     """The least constant deceleration that avoids contact, if the lead keeps its own until it stops."""
-    closing_mps, lead_decel = speed_mps - lead_speed_mps, max(-lead_accel_mps2, 0.0)
+    closing_mps = speed_mps - lead_speed_mps
+    lead_decel = max(-lead_accel_mps2, 0.0)
     gap_m = max(gap_m, 1e-9)
     if closing_mps > 0 and 2 * gap_m * lead_decel <= closing_mps * lead_speed_mps:
         return lead_decel + closing_mps**2 / (2 * gap_m)  # speeds match before the lead stops
@@ -78,7 +81,8 @@ def time_to_brake(
     decel_mps2: float, gap_m: float, speed_mps: float, lead_speed_mps: float, lead_accel_mps2: float
 ) -> float:
     """How long the speed can be held before the required deceleration reaches a level; negative once it is past."""
-    closing_mps, lead_decel = speed_mps - lead_speed_mps, max(-lead_accel_mps2, 0.0)
+    closing_mps = speed_mps - lead_speed_mps
+    lead_decel = max(-lead_accel_mps2, 0.0)
     spare_mps2 = decel_mps2 - lead_decel
     if lead_decel == 0:
         return gap_m / closing_mps - closing_mps / (2 * decel_mps2) if closing_mps > 0 else math.inf

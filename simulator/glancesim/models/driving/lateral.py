@@ -22,9 +22,13 @@ class Lateral(Record):
 
 @rule
 def steer_to(lateral: Lateral, lane: int, time_s: float, duration_s: float) -> None:
-    lateral.origin_lane, lateral.lane, lateral.changing = lateral.lane, lane, True
+    lateral.origin_lane = lateral.lane
+    lateral.lane = lane
+    lateral.changing = True
     lateral.may_turn_back = False
-    lateral.from_m, lateral.started_s, lateral.duration_s = lateral.offset_m, time_s, duration_s
+    lateral.from_m = lateral.offset_m
+    lateral.started_s = time_s
+    lateral.duration_s = duration_s
 
 
 @rule

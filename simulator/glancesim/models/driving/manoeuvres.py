@@ -38,7 +38,9 @@ class Cruise(Record):
 
 @rule
 def begin(manoeuvre: Manoeuvre, accel_mps2: float, target_mps: float) -> None:
-    manoeuvre.active, manoeuvre.accel_mps2, manoeuvre.target_mps = True, accel_mps2, target_mps
+    manoeuvre.active = True
+    manoeuvre.accel_mps2 = accel_mps2
+    manoeuvre.target_mps = target_mps
 
 
 @rule

@@ -24,11 +24,11 @@ class Clock(Record):
     held_from_s: float = math.inf  # having seen a threat, the driver starts no off-path glance from then on
     off_scale: float = 1.0  # what the context makes of an off-path glance that is drawn now
     task_s: float  # time-sharing is unbroken until then; 0 in routine driving
+    model: Link  # empty unless the glance model has a `step`
     stream: Stream
     habits: Habits
     past_stream: Stream
     tilt: Tilt
-    model: Link  # empty unless the glance model has a `step`
     glance: Glance
 
 
@@ -48,12 +48,14 @@ def start_clock(clock: Clock, durations: Array) -> None:
         return
     habits, p = clock.habits, _p_continue(clock, 0.0)
     off_s = habits.off_mean_s * clock.off_scale
-    short_s, long_s = p * habits.short_mean_s, (1 - p) * habits.long_mean_s
+    short_s = p * habits.short_mean_s
+    long_s = (1 - p) * habits.long_mean_s
     place_s = uniform(clock.stream) * (off_s + short_s + long_s)
     share_past = uniform(clock.stream)
     clock.off_path = place_s < off_s
     duration_s = _duration(clock, durations, False, clock.off_path, place_s < off_s + short_s, True)
-    clock.started_s, clock.ends_s = -share_past * duration_s, (1 - share_past) * duration_s
+    clock.started_s = -share_past * duration_s
+    clock.ends_s = (1 - share_past) * duration_s
 
 
 @rule

@@ -21,7 +21,8 @@ def conditional_means(mean: float, shape: float) -> tuple[float, float]:
     z = scale * (SEQUENCE_BREAK_S / mean + 1)
     # Past z = 30 the product is zero, but its first factor would overflow.
     mirrored = math.exp(2 * shape / mean) * _normal_cdf(-z) if z < 30 else 0.0
-    share_below, mean_below = direct + mirrored, mean * (direct - mirrored)
+    share_below = direct + mirrored
+    mean_below = mean * (direct - mirrored)
     return mean_below / share_below, (mean - mean_below) / (1 - share_below)
 
 

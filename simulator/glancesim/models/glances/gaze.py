@@ -22,7 +22,8 @@ from glancesim.models.glances.logit import (
     stages_in,
 )
 
-_MIRROR, _IN_VEHICLE = int(Focal.MIRROR), int(Focal.IN_VEHICLE)
+_MIRROR = int(Focal.MIRROR)
+_IN_VEHICLE = int(Focal.IN_VEHICLE)
 # The logit forgets where it began within this many stages.
 _SETTLING_STAGES = 8
 
@@ -105,7 +106,9 @@ def choose_point(gaze: Gaze, odds: Odds, first: int, stop: int, time_s: float) -
     clock, point = gaze.clock, choose(odds, gaze.focus, first, stop, uniform(gaze.stream))
     _fixate(gaze, point, time_s + STAGE_S)
     if clock.off_path != (point >= FIRST_OFF_PATH):
-        clock.off_path, clock.started_s, clock.ends_s = not clock.off_path, time_s, math.inf
+        clock.off_path = not clock.off_path
+        clock.started_s = time_s
+        clock.ends_s = math.inf
 
 
 @rule
@@ -116,8 +119,10 @@ def _obey_script(gaze: Gaze, time_s: float) -> None:
     if off_path and time_s >= clock.held_from_s:
         return
     if off_path != clock.off_path:
-        clock.off_path, clock.started_s = off_path, time_s
-    clock.ends_s, gaze.is_scripted = look.until_s, True
+        clock.off_path = off_path
+        clock.started_s = time_s
+    clock.ends_s = look.until_s
+    gaze.is_scripted = True
     _fixate(gaze, look.point, math.inf)
 
 
@@ -125,4 +130,5 @@ def _obey_script(gaze: Gaze, time_s: float) -> None:
 def _fixate(gaze: Gaze, point: int, until_s: float) -> None:
     focus = gaze.focus
     focus.enduring = focus.enduring + 1 if point == focus.point else 1
-    focus.point, gaze.next_stage_s = point, until_s
+    focus.point = point
+    gaze.next_stage_s = until_s

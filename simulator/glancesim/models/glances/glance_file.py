@@ -67,11 +67,11 @@ def _read(source: GlanceFile, _modified: int) -> Durations:
     glances = extract_vts(log[log.trial.notna()] if has_trials else log, source.on_path, source.missing).glances
     if min((glances.whole & (glances.off_path == zone)).sum() for zone in (True, False)) < _FEWEST_GLANCES:
         raise InputError(
-            f"{source.file}: too few whole glances{' in its trials' * has_trials} to draw from; "
+            f"{source.file}: too few whole glances{' in its trials' if has_trials else ''} to draw from; "
             f"give at least {_FEWEST_GLANCES} of each kind"
         )
-    part = f"{'the task trials' if has_trials else 'all'} of {f'{source.condition!r} in ' * bool(source.condition)}"
-    return _resampled(glances, f"{part}{source.file.name}")
+    whole = f"{source.condition!r} in {source.file.name}" if source.condition else source.file.name
+    return _resampled(glances, f"{'the task trials' if has_trials else 'all'} of {whole}")
 
 
 def _one_condition(source: GlanceFile) -> pd.DataFrame:
@@ -89,13 +89,16 @@ def _one_condition(source: GlanceFile) -> pd.DataFrame:
 
 def _resampled(glances: pd.DataFrame, origin: str) -> Durations:
     numbers, names = pd.factorize(glances.driver)
-    glances, weights = glances.assign(driver=numbers), driver_weights(list(map(str, names)))
+    glances = glances.assign(driver=numbers)
+    weights = driver_weights(list(map(str, names)))
     off, on = glances[glances.off_path], glances[~glances.off_path]
     off_total_s, on_total_s = (weights @ np.bincount(own.driver, own.duration_s, len(names)) for own in (off, on))
     off_table = duration_table(*weighted_counts(off[off.whole], weights))
     on_s, counts = weighted_counts(on[on.whole], weights)
     on_table = duration_table(_with_mean(on_s, counts, on_total_s / off_total_s * off_table["mean_s"][:, 0]), counts)
-    description = f"{origin}: {off.whole.sum():,} off-path glances of {len(names):,} driver{'s' * (len(names) > 1)}"
+    description = (
+        f"{origin}: {off.whole.sum():,} off-path glances of {len(names):,} driver{'s' if len(names) > 1 else ''}"
+    )
     return Durations(off_table, on_table, features(off_table, on_table) if len(weights) > 1 else _UNKNOWN, description)
 
 

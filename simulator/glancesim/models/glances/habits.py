@@ -60,7 +60,8 @@ def draw_habits(habits: Habits, population: Population, stream: Stream) -> None:
     habits.short_lambda_s = population.on_path_lambda
     habits.short_mean_s = conditional_means(habits.short_mu_s, habits.short_lambda_s)[0]
 
-    habits.long_mu_s, habits.long_lambda_s = population.long_mu_s, population.long_lambda_s
+    habits.long_mu_s = population.long_mu_s
+    habits.long_lambda_s = population.long_lambda_s
     habits.stretch = population.stretch
     habits.long_mean_s = stretched(population.long_mean_s, population.stretch)
 

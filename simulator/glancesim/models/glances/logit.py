@@ -46,8 +46,11 @@ class Intention(IntEnum):
 
 
 STAGE_S = 0.25
-POINTS, CUES = len(Focal), len(Cue)
-FIRST_ADJACENT, FIRST_OFF_PATH, PAPER_POINTS = int(Focal.ADJACENT_CRITICAL), int(Focal.MIRROR), int(Focal.IN_VEHICLE)
+POINTS = len(Focal)
+CUES = len(Cue)
+FIRST_ADJACENT = int(Focal.ADJACENT_CRITICAL)
+FIRST_OFF_PATH = int(Focal.MIRROR)
+PAPER_POINTS = int(Focal.IN_VEHICLE)
 LONGEST_STAY = 127  # stages; by then the odds of staying are below 1e-42
 
 # A glance's length bears on its target up to this many stages, and is measured against the usual one.

@@ -26,7 +26,9 @@ def normal_marginal(printed: dict[str, Any], count: int) -> Floats:
 
 def skewed_marginal(printed: dict[str, Any], count: int, positive: bool) -> Floats:
     """Quantiles of the Johnson SU distribution nearest the mean, sd, median and HPD, folded if positive."""
-    scores, mean, sd = _normal_scores(count), printed["mean"], printed["sd"]
+    scores = _normal_scores(count)
+    mean = printed["mean"]
+    sd = printed["sd"]
     target = np.array([mean, sd, printed["median"], *printed["hpd"]])
     # The ends of an HPD interval are the least precise of the five figures.
     weights = np.array([1, 1, 1, 0.3, 0.3]) / sd

@@ -54,13 +54,16 @@ def duration_table(durations_s: Floats, weights: Floats) -> Array:
 def take_resample(observed: Observed, durations: Array, draw: int) -> None:
     if observed.stop:
         skipped = draw % observed.resamples * (observed.stop - observed.first)
-        observed.first, observed.stop = observed.first + skipped, observed.stop + skipped
+        observed.first = observed.first + skipped
+        observed.stop = observed.stop + skipped
         observed.mean_s = durations[observed.first].mean_s
 
 
 @rule
 def observed_duration(observed: Observed, durations: Array, stream: Stream, length_biased: bool) -> float:
-    chance, low, high = uniform(stream), observed.first, observed.stop - 1
+    chance = uniform(stream)
+    low = observed.first
+    high = observed.stop - 1
     while low < high:
         middle = (low + high) // 2
         if (durations[middle].time_so_far if length_biased else durations[middle].share_so_far) < chance:

@@ -44,12 +44,15 @@ def start_tilt(tilt: Tilt, habits: Habits, driver_score: float, sampling: RareEv
     """Choose the glance to lengthen and by how much, and return the run's weight."""
     stream, plain_share = tilt.stream, sampling.plain_share
     is_plain = uniform(stream) < plain_share
-    tilt.lengthened, shift = int(uniform(stream) * sampling.glances), _LEAST_SHIFT + int(uniform(stream) * _SHIFTS)
+    tilt.lengthened = int(uniform(stream) * sampling.glances)
+    shift = _LEAST_SHIFT + int(uniform(stream) * _SHIFTS)
     tilt.shift = 0.0 if is_plain else float(shift)
     habits.off_lean = _LEAN * tilt.shift
     g = driver_score + habits.off_lean
 
-    first_counter, tilt.left, ratios = stream.counter, sampling.glances, 0.0
+    first_counter = stream.counter
+    tilt.left = sampling.glances
+    ratios = 0.0
     while tilt.left:
         z = off_path_score(tilt, stream)
         for theta in range(_LEAST_SHIFT, _LEAST_SHIFT + _SHIFTS):

@@ -49,7 +49,8 @@ class GazeModel:
             focus["cues"] |= sum({1 << member(Cue, cue) for cue in present}) << member(Focal, point) * len(Cue)
         demands = np.empty((LONGEST_STAY, PAPER_POINTS, PAPER_POINTS))
         for stage, origin, point in np.ndindex(demands.shape):
-            focus["point"], focus["enduring"] = origin, stage + 1
+            focus["point"] = origin
+            focus["enduring"] = stage + 1
             demands[stage, origin, point] = demand(odds, focus, point)
         self._choices = demands / demands.sum(axis=-1, keepdims=True)
         self._stays = np.diagonal(self._choices, axis1=1, axis2=2)
@@ -75,7 +76,8 @@ class GazeModel:
 
         Equation 6 takes the conditional stay probabilities for survival, so it overstates the true means.
         """
-        stages, fixations = self._survival.sum(axis=0), self._fixation_shares()
+        stages = self._survival.sum(axis=0)
+        fixations = self._fixation_shares()
         table = _summary(pd.Series(fixations, _NAMES), pd.Series(fixations * stages * STAGE_S, _NAMES))
         return table.assign(mean_stages=stages, equation6_stages=1 + self._stays.sum(axis=0))
 
@@ -83,7 +85,8 @@ class GazeModel:
         """The probability of each run of so many fixations, the likeliest first."""
         if not 1 <= length <= 6:
             raise InputError(f"length: {length} is out of range; use 1 to 6 fixations")
-        paths, shifts = self._fixation_shares(), self.shifts().to_numpy()
+        paths = self._fixation_shares()
+        shifts = self.shifts().to_numpy()
         for _ in range(length - 1):
             paths = paths[..., None] * shifts
         found = pd.Series(paths.ravel(), pd.MultiIndex.from_product([_NAMES] * length), name="probability")

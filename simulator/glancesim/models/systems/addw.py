@@ -28,6 +28,7 @@ class Addw(Monitor):
             speed_kmh = car.speed_mps / KMH + 1e-9
             limit_s = self.slow_glance_s if speed_kmh >= self.slow_kmh else math.inf
             limit_s = self.fast_glance_s if speed_kmh >= self.fast_kmh else limit_s
-            self.away, self.due_s = car.off_path, car.time_s + TOLERANCE_S * car.alerted + limit_s
+            self.away = car.off_path
+            self.due_s = car.time_s + TOLERANCE_S * car.alerted + limit_s
         if self.away:
             car.due_s = self.due_s

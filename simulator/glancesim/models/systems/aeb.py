@@ -46,7 +46,8 @@ class Aeb(System):
                 self.onset_s = crossing_time(car, self.urgency, urgency, self.required_decel_mps2) + self.latency_s
             self.urgency = urgency
         elif _may_release(self, car):
-            self.onset_s, self.urgency = math.inf, 0.0
+            self.onset_s = math.inf
+            self.urgency = 0.0
 
         elapsed_s = car.time_s + car.step_s - self.onset_s
         if elapsed_s > 0:
@@ -62,7 +63,8 @@ def _is_watching(aeb: Aeb, car: Car) -> bool:
 @rule
 def _may_release(aeb: Aeb, car: Car) -> bool:
     """Never while closing, nor at a crawl too slow to start again: the car might roll into the lead."""
-    is_closing, crawls = car.speed_mps > car.lead_speed_mps, 0 < car.speed_mps < aeb.min_speed_kmh * KMH
+    is_closing = car.speed_mps > car.lead_speed_mps
+    crawls = 0 < car.speed_mps < aeb.min_speed_kmh * KMH
     return not (is_closing or crawls) and threat_is_over(*state_in(car, 0.0))
 
 

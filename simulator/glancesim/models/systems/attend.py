@@ -27,7 +27,8 @@ class Attend(Monitor):
         moved_s = max(car.time_s - self.moves_from_s, 0.0)
         self.used_s = max(self.used_s + (moved_s if self.away else -moved_s), 0.0)
         if car.alerted:
-            self.used_s, self.moves_from_s = 0.0, car.time_s + TOLERANCE_S
+            self.used_s = 0.0
+            self.moves_from_s = car.time_s + TOLERANCE_S
         elif car.off_path:
             self.moves_from_s = car.time_s + (self.mirror_grace_s if car.focal_point == Focal.MIRROR else 0.0)
         else:

@@ -92,21 +92,30 @@ def warn(
     `brake_after_s` after the alert; pass infinity to leave braking to the driver. Both times are the driver's
     own unless they are given.
     """
+    if math.isnan(at_s) or not 0 <= compliance <= 1:
+        raise InputError("a system called warn with nan for at_s, or with a compliance outside 0 to 1")
     alert = car.alert
     if at_s < alert.at_s:
-        alert.at_s, alert.compliance, alert.is_silent = at_s, compliance, False
-        alert.eyes_back_s, alert.brake_after_s = eyes_back_s, brake_after_s
+        alert.at_s = at_s
+        alert.compliance = compliance
+        alert.is_silent = False
+        alert.eyes_back_s = eyes_back_s
+        alert.brake_after_s = brake_after_s
 
 
 @rule
 def brake(car: Car, decel_mps2: float) -> None:
     """Brake through this step. Of the driver and all systems, the hardest braking applies."""
+    if math.isnan(decel_mps2):
+        raise InputError("a system called brake with nan; with no lead, car.gap_m is infinite")
     car.brake_mps2 = max(car.brake_mps2, decel_mps2)
 
 
 @rule
 def cruise(car: Car, accel_mps2: float) -> None:
     """Take over routine following for this step. The driver and other systems can still brake harder."""
+    if not accel_mps2 < math.inf:
+        raise InputError("a system called cruise with nan or infinity; with no lead, car.gap_m is infinite, so cap it")
     car.cruise_mps2 = accel_mps2
 
 

@@ -33,13 +33,15 @@ class EuroNcap(Monitor):
     def step(self, car: Car) -> None:
         now_s = car.time_s
         if car.alerted:
-            self.glances, self.since_s = 0, now_s + TOLERANCE_S
+            self.glances = 0
+            self.since_s = now_s + TOLERANCE_S
         elif self.away and not car.off_path:
             _keep(self, self.since_s, now_s)
         elif car.off_path and not self.away and now_s - self.since_s >= self.reset_s - TOLERANCE_S:
             self.glances = 0
         if car.off_path != self.away:
-            self.away, self.since_s = car.off_path, now_s
+            self.away = car.off_path
+            self.since_s = now_s
         if self.away:
             car.due_s = min(self.since_s + self.long_glance_s, _total_reached_s(self))
 
@@ -53,7 +55,8 @@ def _keep(monitor: EuroNcap, from_s: float, until_s: float) -> None:
         for row in range(1, _KEPT):
             spans[row - 1, 0], spans[row - 1, 1] = spans[row, 0], spans[row, 1]
         monitor.glances -= 1
-    spans[monitor.glances, 0], spans[monitor.glances, 1] = from_s, until_s
+    spans[monitor.glances, 0] = from_s
+    spans[monitor.glances, 1] = until_s
     monitor.glances += 1
 
 

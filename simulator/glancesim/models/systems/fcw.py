@@ -67,10 +67,12 @@ def _watch(fcw: Fcw, car: Car, ahead_s: float) -> None:
     if math.isnan(fcw.ttc_s):
         urgency, level = required_decel(gap_m, speed_mps, lead_speed_mps, lead_accel_mps2), fcw.required_decel_mps2
     else:
-        urgency, level = (speed_mps - lead_speed_mps) / max(gap_m, 1e-9), 1 / fcw.ttc_s
+        urgency = (speed_mps - lead_speed_mps) / max(gap_m, 1e-9)
+        level = 1 / fcw.ttc_s
 
     if fcw.armed and urgency >= level:
         at_s = crossing_time(car, fcw.urgency, urgency, level) + fcw.latency_s
         brake_after_s = fcw.reaction_s if fcw.effect == Effect.BRAKE else math.inf
         warn(car, at_s, fcw.eyes_back_s, brake_after_s, fcw.compliance)
-    fcw.armed, fcw.urgency = urgency < level, urgency
+    fcw.armed = urgency < level
+    fcw.urgency = urgency

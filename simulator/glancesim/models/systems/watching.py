@@ -49,14 +49,19 @@ def watch(
             for slot in range(len(memory)):
                 memory[slot] = template[slot]
             open_stream(camera.stream, seed, Key(dwell.recording))
-        car.time_s, car.focal_point, car.speed_mps, car.alerted = dwell.from_s, dwell.point, dwell.speed_mps, False
+        car.time_s = dwell.from_s
+        car.focal_point = dwell.point
+        car.speed_mps = dwell.speed_mps
+        car.alerted = False
         while True:
             due_s = inform(camera, links[0], car)
             if due_s > dwell.until_s:
                 break
             if count < len(out):
                 raised: Raised = out[count]
-                raised.dwell, raised.time_s = index, due_s + TOLERANCE_S
-            car.time_s, car.alerted = due_s, True
+                raised.dwell = index
+                raised.time_s = due_s + TOLERANCE_S
+            car.time_s = due_s
+            car.alerted = True
             count += 1
     return count

@@ -77,7 +77,7 @@ def findings(analysis: Analysis, condition: str) -> str:
     for metric, wording in _HEADLINES.items():
         row, label = rows[metric], LABELS[metric]
         clause = wording.format(written(row["estimate"], label), long=f"{analysis.extraction.rules.long_off_path_s:g}")
-        paper = f"the reference's {written(row['reference'], label)}{' s' * metric.endswith('_s')}"
+        paper = f"the reference's {written(row['reference'], label)}{' s' if metric.endswith('_s') else ''}"
         beside = {HIGHER: f" (above {paper})", LOWER: f" (below {paper})", "": ""}
         clauses.append(clause + beside.get(row["verdict"], f" (not clearly different from {paper})"))
     return f"{text} In time-sharing sequences, {', '.join(clauses[:-1])}, and {clauses[-1]}."

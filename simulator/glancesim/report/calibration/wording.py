@@ -34,7 +34,7 @@ def digest(found: Calibration) -> Digest:
     onsets = found.held_out.onsets
     tables = [response_grid(found), glance_grid(found), *([press_grid(found)] if found.is_of_every_press else [])]
     tables += [onsets_grid(onsets, "Brake onset in the conflicts of held-out drivers")] if onsets else []
-    notes = ["In brackets are 95% intervals, from resampling the drivers.", *[ONSETS_KEY] * bool(onsets)]
+    notes = ["In brackets are 95% intervals, from resampling the drivers.", *([ONSETS_KEY] if onsets else [])]
     shown = [grid for grid in tables if grid.rows]
     return Digest(f"Calibration on {found.name}", sizes(found), [verdict(found)], shown, notes + caveats(found))
 

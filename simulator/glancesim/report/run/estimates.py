@@ -55,9 +55,9 @@ def range_covers(result: Result) -> str:
 def model_ranges(result: Result) -> pd.DataFrame:
     """By treatment, the least and the most crashes prevented: in the study itself, and under the other driver models
     and FCW effects that do not stand apart. A treatment with no such variant has no row."""
-    if not result.provenance["sensitivity_runs"]:
+    rows = by_model(result).query("metric == 'crash_reduction'") if result.provenance["sensitivity_runs"] else None
+    if rows is None or rows.empty:
         return pd.DataFrame(columns=["min", "max"])
-    rows = by_model(result).query("metric == 'crash_reduction'")
     # The first row of each repeats the study on fewer runs. Its error is shared by the other rows of the same model.
     first = rows.groupby("treatment")[["response", "estimate"]].transform("first", skipna=False)
     error = (first.estimate - rows.treatment.map(result.metric("crash_reduction").estimate)).where(

@@ -35,7 +35,7 @@ def finding_grid(check: Check) -> Grid:
     rows = [
         [
             row.quantity,
-            *[row.role] * has_roles,
+            *([row.role] if has_roles else []),
             _number(row.found),
             _number(row.expected),
             " to ".join(map(_number, dict.fromkeys((row.low, row.high)))),
@@ -43,7 +43,7 @@ def finding_grid(check: Check) -> Grid:
         ]
         for row in check.findings
     ]
-    return Grid(["", *["Role"] * has_roles, "Found", "Expected", "Allowed", "Verdict"], rows)
+    return Grid(["", *(["Role"] if has_roles else []), "Found", "Expected", "Allowed", "Verdict"], rows)
 
 
 def _number(value: float) -> str:

@@ -94,7 +94,8 @@ def _direct_eyes(model: NaturalisticFields, mind: Mind) -> None:
 
 @rule
 def _gather_evidence(model: NaturalisticFields, mind: Mind) -> None:
-    missing, gained = 1 - mind.evidence, model.press_rate * TICK_S / model.threshold
+    missing = 1 - mind.evidence
+    gained = model.press_rate * TICK_S / model.threshold
     if gained >= missing > 0:
         decided_s = (mind.pedals.ticks + missing / gained) * TICK_S
         mind.due_s = min(mind.due_s, decided_s + model.delay_s)
