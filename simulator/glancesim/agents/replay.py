@@ -44,6 +44,6 @@ def replay(
         if not (math.isclose(then, now, rel_tol=1e-6) or (math.isnan(then) and math.isnan(now))):
             raise InputError(
                 f"run {run} was stored with {name} = {then:g} but now gives {now:g}; replay it with "
-                f"glancesim {result.provenance['versions']['glancesim']} and the same classes of your own, or run the study again"
+                f"glancesim {result.provenance['versions']['glancesim']} and the same plug-ins, or run the study again"
             )
     return model

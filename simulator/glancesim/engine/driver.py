@@ -4,9 +4,9 @@ import math
 
 from glancesim.compiled.jit import rule
 from glancesim.engine.looking import look, report_gaze
-from glancesim.engine.responding import is_tick, is_weighing_threat, take_in_road, weigh_threat, work_brake, work_pedals
+from glancesim.engine.responding import is_tick, is_weighing_threat, tick, weigh_threat, work_brake
 from glancesim.engine.road import gap_between
-from glancesim.engine.routine import drive_routinely, judge_threat, watch_lead
+from glancesim.engine.routine import choose_lane, follow_by_idm, judge_threat
 from glancesim.engine.state import Control, Run, Vehicle, World
 from glancesim.engine.systems import assist, sound_alerts
 from glancesim.models.driving.belief import NOBODY
@@ -35,13 +35,12 @@ def drive(world: World, index: int) -> None:
     """For a vehicle with a driver, or a plain traffic agent."""
     vehicle: Vehicle = world.vehicles[index]
     mind, time_s = vehicle.mind, world.runs[0].time_s
-    ticks = is_tick(mind, time_s)
-    if not (mind.wiring.follows or mind.gaze.clock.off_path):
-        watch_lead(world, vehicle, time_s)
-    if ticks:
-        work_pedals(world, vehicle)
+    if mind.wiring.follows:
+        mind.pedals.is_relieved = vehicle.commanded or mind.is_cruising
+    else:
+        follow_by_idm(world, vehicle)
     if vehicle.control != Control.CONFLICT:
-        drive_routinely(world, index)
+        choose_lane(world, index)
     if vehicle.control == Control.PLAIN:
         return
     if vehicle.control == Control.DRIVER and not mind.wiring.follows:
@@ -49,8 +48,11 @@ def drive(world: World, index: int) -> None:
     if vehicle.is_assisted:
         assist(world, index)
     was_off_path = _attend(world, index)
-    if ticks:
-        take_in_road(world, vehicle, was_off_path)
+    if mind.wiring.follows:
+        if is_tick(mind, time_s):
+            tick(world, vehicle, was_off_path)
+        if not (vehicle.commanded or mind.is_cruising):
+            vehicle.planned_mps2 = mind.pedals.accel_mps2
     work_brake(world, index)
 
 

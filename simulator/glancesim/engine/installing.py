@@ -27,7 +27,7 @@ class Output(NamedTuple):
 def plugins_of(actor: Actor) -> Iterator[Plugin]:
     """Those with compiled code, in the order in which they are installed."""
     if driver := actor.attending:
-        yield from (model for model in (driver.response, driver.glances) if model.compiled_methods())
+        yield from (model for model in (driver.response, driver.glances) if model.has_step())
     yield from actor.systems
 
 
@@ -51,7 +51,7 @@ class Installer:
             response, glances = driver.response, driver.glances
             own = self._link(response, minds["wiring"]["link"], rows, keys, "driver.response.")
             self._scale(response, own, minds)
-            if glances.compiled_methods():
+            if glances.has_step():
                 self._link(glances, minds["gaze"]["clock"]["model"], rows, keys, "driver.glances.")
         for number, system in enumerate(actor.systems):
             installed = installations[number :: len(actor.systems)]

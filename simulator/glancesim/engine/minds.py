@@ -10,7 +10,6 @@ from glancesim.models.glances.glance_model import Regime
 from glancesim.models.glances.logit import Intention, Logit
 from glancesim.models.glances.observed import Observed
 from glancesim.models.glances.posterior import Condition, Posterior, load_posterior
-from glancesim.models.linking import code_of
 from glancesim.models.mind import Mind, Wiring
 from glancesim.models.responses.response import Response
 from glancesim.models.systems.monitor import Monitor
@@ -73,8 +72,6 @@ def _wire(wiring: Wiring, response: type[Response]) -> None:
     wiring.follows = response.follows
     wiring.sees_off_path = response.sees_off_path
     wiring.only_in_threats = response.only_in_threats
-    if response.follows:
-        wiring.pedals_address = code_of(response, "work_pedals").address
 
 
 def _place_in(known: list[Any], item: Any) -> int:

@@ -2,7 +2,6 @@
 
 import math
 
-from glancesim.compiled.internals import call_linked
 from glancesim.compiled.jit import rule
 from glancesim.engine.log import Logged, note
 from glancesim.engine.routine import is_merging, watch_lead
@@ -16,35 +15,27 @@ from glancesim.models.responses.looming import THREAT_INVERSE_TAU, inverse_tau_r
 
 @rule
 def is_tick(mind: Mind, time_s: float) -> bool:
-    return mind.wiring.follows and time_s > mind.pedals.ticks * TICK_S - 1e-9
+    return time_s > mind.pedals.ticks * TICK_S - 1e-9
 
 
 @rule
-def work_pedals(world: World, vehicle: Vehicle) -> None:
-    """The first half of a tick, for a model that follows: its feet act, before systems and alerts do."""
-    mind = vehicle.mind
-    _describe(vehicle, world.runs[0].time_s)
-    mind.pedals.is_relieved = vehicle.commanded or mind.is_cruising
-    call_linked(mind.wiring.pedals_address, mind.wiring.link.own_address, mind)
-    mind.ramp.peak_mps2 = -mind.pedals.accel_mps2
-    if mind.decel_mps2 > mind.following.max_decel_mps2:
-        _count_emergency(world, mind)
-
-
-@rule
-def take_in_road(world: World, vehicle: Vehicle, off_path: bool) -> None:
-    """The second half: it perceives, once the gaze at the tick is known."""
+def tick(world: World, vehicle: Vehicle, off_path: bool) -> None:
+    """For a model that follows: it sets the pedals, and takes in the road as the gaze at the tick allows."""
     run: Run = world.runs[0]
     mind, pedals = vehicle.mind, vehicle.mind.pedals
+    _describe(vehicle, run.time_s)
     mind.off_path = off_path
-    pedals.saw_road = not off_path
     pedals.is_absent = not mind.responsive and run.time_s >= run.hazard_s - 1e-9
     pedals.odometer_m = vehicle.odometer_m
-    if pedals.saw_road and not pedals.is_absent:
+    if not (off_path or pedals.is_absent):
         watch_lead(world, vehicle, run.time_s)
         is_merging(world, vehicle)
     call_step(mind.wiring.link, mind)
     pedals.ticks += 1
+    pedals.saw_road = not off_path
+    mind.ramp.peak_mps2 = -pedals.accel_mps2
+    if mind.decel_mps2 > mind.following.max_decel_mps2:
+        _count_emergency(world, mind)
     if pedals.frees_eyes_s < math.inf:
         release_eyes(mind.gaze.clock, world.durations, pedals.frees_eyes_s)
         pedals.frees_eyes_s = math.inf
@@ -125,7 +116,7 @@ def _begin_braking(world: World, index: int) -> None:
     inverse_tau, _ = _optics_in(vehicle, onset_s - run.time_s)
     if mind.wiring.follows:
         mind.ramp.onset_s = onset_s
-        mind.ramp.jerk_mps3 = math.inf  # `work_pedals` moves the peak
+        mind.ramp.jerk_mps3 = math.inf  # each tick moves the peak
         vehicle.is_taken_over |= onset_s >= run.hazard_s
     else:
         press_brake(mind.ramp, mind.braking, onset_s, inverse_tau)

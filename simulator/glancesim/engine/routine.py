@@ -26,13 +26,18 @@ def watch_lead(world: World, vehicle: Vehicle, time_s: float) -> None:
 
 
 @rule
-def drive_routinely(world: World, index: int) -> None:
+def follow_by_idm(world: World, vehicle: Vehicle) -> None:
+    """For all but a response model that follows by itself. In a conflict, such a driver holds its speed."""
+    if not vehicle.mind.gaze.clock.off_path:
+        watch_lead(world, vehicle, world.runs[0].time_s)
+    if not vehicle.commanded and vehicle.control != Control.CONFLICT:
+        vehicle.planned_mps2 = _follow(world, vehicle)
+
+
+@rule
+def choose_lane(world: World, index: int) -> None:
     run: Run = world.runs[0]
     vehicle: Vehicle = world.vehicles[index]
-    if not vehicle.commanded:
-        vehicle.planned_mps2 = (
-            vehicle.mind.pedals.accel_mps2 if vehicle.mind.wiring.follows else _follow(world, vehicle)
-        )
     if vehicle.lateral.changing:
         turn_back_if_blocked(world, index)
     if run.time_s >= vehicle.mind.plan.next_thought_s:

@@ -47,7 +47,7 @@ def simulate_into(folder: Path, study: Study, workers: Workers) -> Result:
     provenance |= {"workers": workers.threads, "vehicle_steps": workers.vehicle_steps}
     provenance |= {"simulation_s": workers.simulation_s, "uneventful_crashes": drive_crashes}
     provenance["plugins"] = {
-        plugin.key(): code_of(type(plugin)).digest for plugin in study.own_plugins if plugin.compiled_methods()
+        plugin.key(): code_of(type(plugin)).digest for plugin in study.own_plugins if plugin.has_step()
     }
     if cases:
         provenance["cases"] = {"file": cases.path.name, "count": len(cases.frame), "is_weighted": cases.is_weighted}

@@ -35,9 +35,9 @@ _USERS: dict[Hashable, tuple[Code, Linked, Snapshot]] = {}  # the last two only 
 _COMPILING = threading.Lock()
 
 
-def code_of(plugin: type[Plugin], method: str = "step", interface: Interface | None = None) -> Code:
-    """A user's method is compiled again whenever it, or anything that it reads, has changed."""
-    function = getattr(plugin, method)
+def code_of(plugin: type[Plugin], interface: Interface | None = None) -> Code:
+    """A user's `step` is compiled again whenever it, or anything that it reads, has changed."""
+    function = plugin.step
     interface = interface or plugin.interface
     own = dtype_of(plugin)
     given = without(interface.record, frozenset(interface.hidden))
@@ -48,7 +48,7 @@ def code_of(plugin: type[Plugin], method: str = "step", interface: Interface | N
     with _COMPILING:
         if key not in _USERS:
             _check_class(plugin)
-            linked = _checked(f"{plugin.__name__}.{method}", snapshot.copy(), own, given, interface)
+            linked = _checked(f"{plugin.__name__}.step", snapshot.copy(), own, given, interface)
             _USERS[key] = Code(linked.address, _digest(linked, snapshot)), linked, snapshot
     return _USERS[key][0]
 
@@ -56,7 +56,7 @@ def code_of(plugin: type[Plugin], method: str = "step", interface: Interface | N
 def identity_of(plugin: Plugin) -> str:
     """A digest of all that the engine gets from a plug-in."""
     kind = type(plugin)
-    code = [code_of(kind, method).digest for method in kind.compiled_methods()]
+    code = code_of(kind).digest if kind.has_step() else None
     values = {name: np.asarray(value).tolist() for name, value in plugin.stored_values().items()}
     parts = [kind.key(), kind.draws_key(), kind.outputs(), code, values, plugin.traits()]
     return hashlib.sha256(repr(parts).encode()).hexdigest()

@@ -27,7 +27,6 @@ class Wiring(Record):
     sees_off_path: bool
     only_in_threats: bool
     link: Link
-    pedals_address: int
 
 
 class Pedals(Record):

@@ -60,8 +60,8 @@ class Plugin(Parameters):
         return cls.key()
 
     @classmethod
-    def compiled_methods(cls) -> tuple[str, ...]:
-        return ("step",)
+    def has_step(cls) -> bool:
+        return True
 
     @classmethod
     def outputs(cls) -> dict[str, str]:

@@ -214,4 +214,4 @@ class Study(Parameters):
 
 def _has_glance_clock(scene: Scene) -> bool:
     driver = scene.cast[scene.subject].attending
-    return driver is not None and driver.regime.draws_from_posterior and not driver.glances.compiled_methods()
+    return driver is not None and driver.regime.draws_from_posterior and not driver.glances.has_step()

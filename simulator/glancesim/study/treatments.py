@@ -61,7 +61,7 @@ class Treatment(Equipment):
 
     @model_validator(mode="after")
     def _has_history_for_monitors(self) -> Self:
-        for system in self.systems if self.driver.glances.compiled_methods() else ():
+        for system in self.systems if self.driver.glances.has_step() else ():
             if isinstance(system, Monitor) and system.history_s > RUN_IN_S:
                 raise key_error(
                     f"{system.key()}.history_s", f"a glance model has a past of {RUN_IN_S:g} s; use no more"

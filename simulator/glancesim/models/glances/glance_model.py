@@ -63,6 +63,6 @@ class GlanceModel(DriverModel):
         return self.as_table() if self.key_names() else self.key()
 
     @classmethod
-    def compiled_methods(cls) -> tuple[str, ...]:
+    def has_step(cls) -> bool:
         """A model whose regime says it all needs no `step`."""
-        return () if cls.step is Plugin.step and cls.regime is not GlanceModel.regime else ("step",)
+        return cls.step is not Plugin.step or cls.regime is GlanceModel.regime

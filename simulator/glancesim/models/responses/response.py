@@ -27,7 +27,7 @@ class Response(DriverModel):
     interface = Interface(Mind, ("decel_mps2", "evidence"))
     sees_off_path: ClassVar[bool] = False  # `step` is called with the eyes away too
     only_in_threats: ClassVar[bool] = False  # it is not called in quiet driving, nor once braking has begun
-    follows: ClassVar[bool] = False  # it is called in ticks, and has a method `work_pedals` for routine following
+    follows: ClassVar[bool] = False  # it is called in ticks, and does the routine following too, through `mind.pedals`
 
     calibration: str | Path | None = None
 
@@ -45,10 +45,6 @@ class Response(DriverModel):
     @classmethod
     def has_own_ramp(cls) -> bool:
         return all(map(cls.spec, RAMP_KEYS))
-
-    @classmethod
-    def compiled_methods(cls) -> tuple[str, ...]:
-        return ("step", "work_pedals") if cls.follows else ("step",)
 
     @model_validator(mode="before")
     @classmethod

@@ -18,8 +18,6 @@ class Naturalistic(NaturalisticFields):
     sees_off_path = True
     unknown_key_hint = '. For a published model, name it too, as in { model = "accumulator", gain = 3 }'
 
-    def work_pedals(self, mind: Mind) -> None:
-        move_feet(self, mind)
-
     def step(self, mind: Mind) -> None:
+        move_feet(self, mind)
         take_in_road(self, mind)
