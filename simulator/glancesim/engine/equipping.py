@@ -27,6 +27,7 @@ def equip(world: World, vehicle: Vehicle, key: Key) -> bool:
             installation.noise_key = subkey(subkey(key, installation.draws_key), _NOISE)
             automated |= installation.automates
             vehicle.is_assisted |= installation.steps
+            vehicle.senses_objects |= installation.senses_objects
             vehicle.is_monitored |= installation.watches
         else:
             _leave_out(world, installation)

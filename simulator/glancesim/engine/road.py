@@ -86,9 +86,14 @@ def relink(world: World, vehicle: Vehicle, lanes: int) -> None:
 def keep_order(world: World) -> None:
     """An insertion sort, which takes one pass when few vehicles have overtaken."""
     order, vehicles = world.order, world.vehicles
-    for rank in range(1, len(order)):
+    foremost_m = -math.inf
+    for rank in range(len(order)):
         index, place = order[rank], rank
-        while place > 0 and vehicles[order[place - 1]].position_m > vehicles[index].position_m:
+        position_m = vehicles[index].position_m
+        if position_m >= foremost_m:
+            foremost_m = position_m
+            continue
+        while place > 0 and vehicles[order[place - 1]].position_m > position_m:
             order[place] = order[place - 1]
             order[place - 1] = index
             vehicles[order[place]].rank = place

@@ -11,7 +11,8 @@ MOST_OBJECTS = 3 * 2 * _PER_LANE
 
 
 @rule
-def sense(vehicle: Vehicle, run: Run) -> None:
+def sense(world: World, vehicle: Vehicle) -> None:
+    run: Run = world.runs[0]
     car, mind = vehicle.car, vehicle.mind
     car.hazard_s = run.hazard_s
     car.speed_mps = vehicle.speed_mps
@@ -21,10 +22,12 @@ def sense(vehicle: Vehicle, run: Run) -> None:
     car.lead_accel_mps2 = mind.lead_accel_mps2
     car.glance_started_s = mind.gaze.clock.started_s
     car.driver_braking = mind.ramp.onset_s <= run.time_s
+    if vehicle.senses_objects:
+        car.object_count = _find_objects(world, vehicle)
 
 
 @rare_rule
-def find_objects(world: World, vehicle: Vehicle) -> int:
+def _find_objects(world: World, vehicle: Vehicle) -> int:
     """List the vehicles around in `world.objects`, lane by lane from the outer one, and return their number."""
     own_lane, count = centre_lane(vehicle.lateral), 0
     for lane in range(max(own_lane - 1, 1), min(own_lane + 1, world.runs[0].lanes) + 1):

@@ -159,6 +159,7 @@ class Vehicle(Record):
     is_recorded: bool  # its script is a recording, which ends when it is taken over
     is_assisted: bool
     is_monitored: bool
+    senses_objects: bool
     next_alert_s: float = math.inf
     lit_s: float  # when its brake lights last came on
     lateral: Lateral

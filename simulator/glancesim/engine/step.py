@@ -18,7 +18,7 @@ from glancesim.engine.triggers import play_triggers
 from glancesim.models.driving.belief import NOBODY
 
 # How much of a vehicle's record each pass reads, and how many vehicles stay in the cache unasked.
-_DECISION_BYTES, _MOTION_BYTES, _CACHED_VEHICLES = 1024, 192, 32
+_DECISION_BYTES, _MOTION_BYTES, _CACHED_VEHICLES = 960, 192, 32
 _ALL_STEPS = 2**62
 
 

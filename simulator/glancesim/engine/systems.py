@@ -5,13 +5,13 @@ import math
 from glancesim.compiled.jit import rule
 from glancesim.compiled.streams import open_block
 from glancesim.engine.log import Logged, note
-from glancesim.engine.sensing import find_objects, sense
+from glancesim.engine.sensing import sense
 from glancesim.engine.state import Control, Installation, Run, Vehicle, World
 from glancesim.models.glances.clock import break_sequence, hold_eyes
 from glancesim.models.mind import press
 from glancesim.models.plugins import call_step
 from glancesim.models.responses.warnings import heeds, unless_given
-from glancesim.models.systems.car import NOT_SENSED, Alert
+from glancesim.models.systems.car import Alert
 from glancesim.models.systems.monitor import inform
 
 
@@ -21,11 +21,10 @@ def assist(world: World, index: int) -> None:
     run: Run = world.runs[0]
     vehicle: Vehicle = world.vehicles[index]
     car = vehicle.car
-    _begin_step(vehicle, run)
+    _begin_step(world, vehicle)
     for slot in range(vehicle.first_installation, vehicle.stop_installation):
         installation: Installation = world.installations[slot]
         if installation.steps:
-            _show_objects(world, vehicle, installation)
             open_block(car.noise, installation.noise_key, run.steps)
             call_step(installation.link, car)
             if car.alert.at_s < math.inf:
@@ -75,9 +74,10 @@ def sound_alerts(world: World, index: int, time_s: float) -> None:
 
 
 @rule
-def _begin_step(vehicle: Vehicle, run: Run) -> None:
+def _begin_step(world: World, vehicle: Vehicle) -> None:
+    run: Run = world.runs[0]
     car, gaze = vehicle.car, vehicle.mind.gaze
-    sense(vehicle, run)
+    sense(world, vehicle)
     car.time_s = run.time_s
     car.is_new_lead = vehicle.lead != vehicle.sensed_lead and run.steps > 0
     vehicle.sensed_lead = vehicle.lead
@@ -88,15 +88,9 @@ def _begin_step(vehicle: Vehicle, run: Run) -> None:
 
 
 @rule
-def _show_objects(world: World, vehicle: Vehicle, installation: Installation) -> None:
-    vehicle.car.object_count = find_objects(world, vehicle) if installation.senses_objects else NOT_SENSED
-
-
-@rule
 def _inform(world: World, vehicle: Vehicle, installation: Installation, time_s: float, alerted: bool) -> None:
     car = vehicle.car
-    sense(vehicle, world.runs[0])
-    _show_objects(world, vehicle, installation)
+    sense(world, vehicle)
     car.time_s = time_s
     car.alerted = alerted
     car.focal_point = vehicle.mind.monitored_point

@@ -223,7 +223,6 @@ class Focus(Record):
     enduring: int  # stages spent on the point, the current one included
     glance_stages: int  # the length of the off-path glance whose target is being chosen, or else 0
     cues: int  # five bits for each focal point
-    demands: Annotated[Array, np.float64, (POINTS,)]  # scratch space of one choice
 
 
 @rule
@@ -248,13 +247,19 @@ def stages_in(duration_s: float) -> int:
 @rule
 def choose(odds: Odds, focus: Focus, first: int, stop: int, chance: float) -> int:
     """Draw from equation 4, among the points from `first` up to but not including `stop`."""
-    total, demands = 0.0, focus.demands
+    if first == 0 and stop == FIRST_OFF_PATH:  # nearly every choice; with these ends fixed, the compiler unrolls it
+        return _choose(odds, focus, 0, FIRST_OFF_PATH, chance)
+    return _choose(odds, focus, first, stop, chance)
+
+
+@rule
+def _choose(odds: Odds, focus: Focus, first: int, stop: int, chance: float) -> int:
+    total = 0.0
     for point in range(first, stop):
-        demands[point] = demand(odds, focus, point)
-        total += demands[point]
+        total += demand(odds, focus, point)
     chosen, remaining = first, chance * total
     for point in range(first, stop - 1):
-        remaining -= demands[point]
+        remaining -= demand(odds, focus, point)
         chosen += remaining > 0
     return chosen
 

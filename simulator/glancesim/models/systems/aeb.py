@@ -27,6 +27,7 @@ class Aeb(System):
     min_speed_kmh: float = number(5.0, "km/h", within=(0, 400), may_vary=False)
     max_speed_kmh: float = number(180.0, "km/h", within=(0, math.inf), may_vary=False)
 
+    horizon_s: float = memory(math.nan)  # kept, as every step would wait for its division
     urgency: float = memory(0.0)
     onset_s: float = memory(math.inf)
 
@@ -70,6 +71,7 @@ def _may_release(aeb: Aeb, car: Car) -> bool:
 
 @rule
 def _predicted_urgency(aeb: Aeb, car: Car) -> float:
-    horizon_s = aeb.latency_s + aeb.decel_mps2 / (2 * aeb.jerk_mps3)
-    gap_m, speed_mps, lead_speed_mps, lead_accel_mps2 = state_in(car, horizon_s)
+    if math.isnan(aeb.horizon_s):
+        aeb.horizon_s = aeb.latency_s + aeb.decel_mps2 / (2 * aeb.jerk_mps3)
+    gap_m, speed_mps, lead_speed_mps, lead_accel_mps2 = state_in(car, aeb.horizon_s)
     return required_decel(gap_m - aeb.margin_m, speed_mps, lead_speed_mps, lead_accel_mps2)
