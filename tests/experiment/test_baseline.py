@@ -76,6 +76,13 @@ def test_a_result_of_release_0_1_0_opens_whole():
     assert (again["crashed"] == stored.crashed).mean() > 0.95
 
 
+def test_a_stored_study_with_a_setting_without_effect_can_still_be_changed():
+    stored = gs.load_study({"format": 1, "conflict": {}, "vts": {"min_off_glances": 2}}, NO_DRIVES)
+    assert gs.load_study(stored, {"runs": 3}).runs == 3
+    with pytest.raises(gs.InputError, match="has no effect"):
+        gs.load_study(stored, {"vts.min_off_glances": 4})
+
+
 def test_replay_names_the_release_of_a_run_that_has_changed():
     folder = shutil.copytree(ROOT / "tests" / "stored" / "result-0.1.0", Path("old"))
     stored = gs.load_result(folder)

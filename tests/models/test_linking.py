@@ -106,7 +106,7 @@ def test_a_constant_that_changes_in_a_notebook_takes_effect(monkeypatch):
 def test_a_replay_is_refused_if_anything_of_its_outcome_has_changed():
     exec(
         NOTEBOOK.replace("import constants", "").replace("constants.MORE_S[0]", "0, np.inf, np.inf"),
-        cell := {"__name__": "__main__", "np": np},
+        cell := {"np": np},  # with no module, as some hosts run code
     )
     result = gs.run(STUDY, systems=[cell["Own"]])
     assert gs.replay(result, 0).subject.outcome["first_alert_s"] == 1

@@ -89,7 +89,7 @@ class _WithUsersCode(cloudpickle.Pickler):  # type: ignore[misc]
     @classmethod
     def pickled(cls, value: Any, modules: Collection[str]) -> bytes:
         pickler = cls(buffer := io.BytesIO())
-        pickler.packages, pickler.registered = {name.partition(".")[0] for name in modules}, []
+        pickler.packages, pickler.registered = {_package_of(name) for name in modules}, []
         with _REGISTERING:
             try:
                 pickler.dump(value)
@@ -114,12 +114,17 @@ class _WithUsersCode(cloudpickle.Pickler):  # type: ignore[misc]
             self.registered.append(sys.modules[name])
 
     def _is_users(self, name: str) -> bool:
-        package = str(name).partition(".")[0]
+        package = _package_of(name)
         if package == "glancesim":
             return name.startswith("glancesim.scenarios.")
         if package in self.packages or package == "__main__" or name not in sys.modules:
             return True
         return not is_library(name)
+
+
+def _package_of(module: str | None) -> str:
+    """Code that was run by `exec` may have no module."""
+    return (module or "__main__").partition(".")[0]
 
 
 @cache

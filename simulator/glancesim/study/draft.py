@@ -40,6 +40,7 @@ class Draft:
     folder: Path
     registry: Registry
     where: str  # what an error calls it
+    was_accepted: bool = False  # as a study already, perhaps by a release that let settings without effect pass
     unchanged: Table | None = None  # the table before any override
 
     def changed(self, overrides: Mapping[str, Any] | None) -> "Draft":
@@ -92,6 +93,8 @@ class Draft:
                 continue
             if is_as_written and self._had_effect(place):
                 return replace(self, table=without(self.table, place)).validated(is_commanded)
+            if is_as_written and self.was_accepted:
+                continue
             raise InputError(f"{self.where}: {'.'.join(place)}: has no effect {reason}; change or remove it")
         return study
 

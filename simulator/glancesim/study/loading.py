@@ -63,7 +63,7 @@ def read_draft(source: StudySource, systems: Plugins = ()) -> Draft:
     refuse_deep_nesting(table, where)
     table, classes = with_names(table)
     table.setdefault("treatments", {"baseline": {}})
-    return Draft(name, table, folder, registry.renewed_by(systems).including(classes), where)
+    return Draft(name, table, folder, registry.renewed_by(systems).including(classes), where, isinstance(source, Study))
 
 
 def _table_of(study: Study) -> Table:

@@ -59,6 +59,12 @@ def test_the_fuzzy_safety_model_is_short_and_brakes_where_its_equations_say():
     assert outcomes(changed(study, driver={"glances": {"off_path_s": [[0, math.inf]]}}))["crashed"].all()
 
 
+def test_the_fuzzy_safety_model_leaves_no_margin_once_it_is_critical():
+    conflict = {"speed_kmh": 130, "gap_m": 400, "lead_speed_kmh": 0, "duration_s": 30}
+    [found] = outcomes({"driver": {"response": FuzzySafety, "glances": "attentive"}, "conflict": conflict})
+    assert 0 < found["impact_speed_mps"] < 0.05
+
+
 def test_a_sweep_varies_models_and_their_parameters():
     study = changed(CHECK_A, runs=2, driver={"response": Simple})
     speeds = gs.sweep(study, {"driver.response.delay_s": [0.5, 0.6]}).metric("impact_speed_mps").estimate
