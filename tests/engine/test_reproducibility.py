@@ -94,7 +94,8 @@ class Around(gs.Monitor):
         self.seen += len(gs.objects(car)) + gs.random_uniform(car)
 
 systems = {"fcw": {}, "aeb": {"share": 0.5}, "euro_ncap": {"reset_s": 99, "history_s": 60}, "around": {"share": 0.7}}
-own = {"driver": {"response": FuzzySafety, "glances": GapTaker}}
+drivers = {"ours": {}, "own_response": {"response": FuzzySafety}, "own_glances": {"glances": GapTaker}}
+drivers["published"] = {"response": "accumulator"}
 brake = {"do": "brake", "decel_mps2": 9, "at_s": 5, "when": {"looks_away": True}}
 vehicles = {"ego": {"treated": True, "speed_kmh": 90, "changes_lanes": True}}
 vehicles["lead"] = {"control": "scripted", "ahead_of": "ego", "gap_m": 15, "events": [brake]}
@@ -103,7 +104,7 @@ ring = {
     "road": {"lanes": 3, "ring_m": 600, "duration_s": 60, "clear_after_s": 10, "signs_m": [50]},
     "vehicles": vehicles,
     "traffic": {"density_per_km": 15, "truck_share": 0.2, "treated": True},
-    "treatments": {"ours": systems, "own": systems | own, "published": {"driver": {"response": "accumulator"}}},
+    "treatments": {name: systems | {"driver": driver} for name, driver in drivers.items()},
 }
 small = {"uneventful.hours": 1, "sensitivity_runs": 5}
 results = [gs.run(ring, runs=20, overrides=small, systems=[Around]), gs.run("rear-end", runs=3000, overrides=small)]
@@ -125,10 +126,9 @@ def test_no_index_is_out_of_bounds(tmp_path):
     exec(BOUNDS_CHECKED, unchecked := {"__name__": "__main__"})
     for checked, table in zip(pd.read_pickle("checked.pkl"), unchecked["tables"], strict=True):
         pd.testing.assert_frame_equal(checked, table, check_exact=True)
-    counted = ["all_lane_changes", "all_crashes", "alerts", "around.seen"]
-    assert (unchecked["tables"][0].query("treatment != 'published'").groupby("treatment")[counted].sum() > 0).all(
-        axis=None
-    )
+    counts = unchecked["tables"][0].groupby("treatment").sum(numeric_only=True)
+    assert (counts[["all_crashes", "alerts", "around.seen"]] > 0).all(axis=None)
+    assert (counts.all_lane_changes.drop("own_glances") > 0).all()  # a driver on a task makes none by choice
 
 
 def test_a_run_says_that_it_is_compiling():

@@ -77,7 +77,9 @@ def test_a_result_of_release_0_1_0_opens_whole():
 
 
 def test_a_stored_study_with_a_setting_without_effect_can_still_be_changed():
-    stored = gs.load_study({"format": 1, "conflict": {}, "vts": {"min_off_glances": 2}}, NO_DRIVES)
+    stored = gs.load_study(
+        {"format": 1, "conflict": {"speed_kmh": 50, "gap_m": 20}, "vts": {"min_off_glances": 2}}, NO_DRIVES
+    )
     assert gs.load_study(stored, {"runs": 3}).runs == 3
     with pytest.raises(gs.InputError, match="has no effect"):
         gs.load_study(stored, {"vts.min_off_glances": 4})

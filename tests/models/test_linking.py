@@ -60,9 +60,9 @@ def test_an_identity_follows_all_that_counts_and_nothing_else(monkeypatch):
     assert len({usual, *(identity(**{name: value}) for name, value in changes.items())}) == len(changes) + 1
     code = "import glancesim as gs; from glancesim.models.linking import identity_of as of; "
     code += f"print(of(gs.load_systems([{str(written())!r}])[0]()))"
-    assert (
-        subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.strip() == usual
-    )
+    for hash_seed in ("1", "2"):  # Numba names a string by its hash, which is negative with one of these
+        monkeypatch.setenv("PYTHONHASHSEED", hash_seed)
+        assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == usual
 
 
 def test_a_sweep_is_not_resumed_after_a_change_in_a_file_beside_the_plugin(monkeypatch):

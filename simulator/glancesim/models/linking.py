@@ -19,7 +19,7 @@ from glancesim.models.plugins import Interface, Plugin
 
 _UNSEEDED = re.compile(r"@numba_get_(np|py)_random_state")
 # Numba numbers its own symbols differently in each process. Each is defined in the code that uses it.
-_NUMBA_SYMBOL = re.compile(r"(?<![\w.])(?:_ZN|\.const\.pickle|\.bytes\.)[\w.$]+")
+_NUMBA_SYMBOL = re.compile(r"(?<![\w.])(?:_ZN|\.const\.pickle|\.bytes\.-?)[\w.$]+")
 _COMMENT = re.compile(r"^(?:;|source_filename).*", re.MULTILINE)
 
 
