@@ -31,7 +31,10 @@ def test_it_survives_json_and_is_drawn_without_the_model(model):
     assert files[0].read_bytes() == files[1].read_bytes()
 
 
-@pytest.mark.parametrize(("old", "new"), [('"format":1', '"format":2'), ('"values":[0', '"values":[9,0'), ("}}}", "")])
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [('"format":1', '"format":2'), ('"values":[0', '"values":[9,0'), ("}}}", ""), ('"ring_m":0.0', '"ring_m":"NaN"')],
+)
 def test_a_damaged_trace_is_refused(model, old, new):
     with pytest.raises(gs.InputError, match="trace"):
         gs.Trace.from_json(model.trace.to_json().replace(old, new))

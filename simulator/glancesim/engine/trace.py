@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
 
 from glancesim.errors import InputError
 from glancesim.parameters import explained
@@ -99,10 +99,10 @@ class _Written(BaseModel):
     seed: int
     run: int
     subject: str
-    time_s: float
+    time_s: FiniteFloat
     lanes: Annotated[int, Field(ge=1, le=100)]
-    ring_m: float
-    signs_m: tuple[float, ...]
+    ring_m: FiniteFloat
+    signs_m: tuple[FiniteFloat, ...]
     output_units: dict[str, str]
     vehicles: dict[str, _Column]
     trajectories: dict[str, _Column]
