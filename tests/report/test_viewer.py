@@ -87,6 +87,8 @@ def test_the_controls_drive_the_model(port, page):
 
     page.locator(".v-select__selections").click()
     page.get_by_role("option").filter(has_text=HOSTILE).click()
+    press("Reset")
+    expect(status).to_contain_text(f"{HOSTILE}: {state(0, far)}")  # text typed while a render is pending can be lost
     page.get_by_label("Seed").fill(str(near))
     page.get_by_label("Seed").press("Enter")
     press("Reset")
